@@ -1,0 +1,10 @@
+// The prompts are read from beside the compiled code.
+import { cpSync } from 'node:fs';
+
+cpSync(
+  new URL('../../engine/agents/prompts', import.meta.url),
+  new URL('../../dist/engine/agents/prompts', import.meta.url),
+  {
+    recursive: true,
+  },
+);
