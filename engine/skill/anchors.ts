@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { InputValue } from './contract.js';
+
+/** Many weak signals of what an element is. Inputs appear in it as placeholders, and secrets not at all. */
+export const Fingerprint = z.object({
+  tag: z.string(),
+  role: z.string(),
+  name: z.string(),
+  text: z.string(),
+  label: z.string().describe('Its label, or the caption just before it.'),
+  column: z.string(),
+  rowHeader: z.string().optional().describe('For a field in a table, the first cell of its row.'),
+  row: z.string().describe('The other words of its row or list item.'),
+  context: z.array(z.string()).describe('Names and headings of what it sits in, innermost first.'),
+  topLevel: z.boolean().optional().describe("It is in no section: its nearest heading is the page's title."),
+  neighbours: z.string(),
+  attributes: z.record(z.string(), z.string()),
+  classes: z.array(z.string()),
+  path: z.array(z.string()).describe('Its ancestors, innermost first, each as its tag, role, id and classes.'),
+  ordinal: z.number().describe('Its place among the items of its list, or -1.'),
+  order: z.number().optional().describe('Its place among the visible elements of its role.'),
+  box: z.tuple([z.number(), z.number(), z.number(), z.number()]),
+  options: z.array(z.string()).optional(),
+  fresh: z.boolean().optional().describe('The step before brought it into sight, on a page that was already there.'),
+});
+export type Fingerprint = z.infer<typeof Fingerprint>;
+
+/** What a step was seen to do. A fix may reach this result another way, but may not skip it. */
+export const Achievement = z.object({
+  appeared: z.array(z.string()).describe('Words that the page gained.'),
+  vanished: z.array(z.string()).describe('Words that the page lost.'),
+  requests: z.array(z.string()).describe('As "METHOD /path?query".'),
+  changed: z.boolean().describe('Whether the page changed in any way.'),
+  url: z.string().optional(),
+});
+export type Achievement = z.infer<typeof Achievement>;
+
+const rivals = z.array(Fingerprint).describe('The elements most like it, which it must not be mistaken for.');
+const fresh = z.boolean().describe('It came with the steps before it, and was not on the page from the start.');
+
+const known = z.string().describe("Short hashes of what the page's other elements were called.");
+
+export const FieldAnchor = z.object({ element: Fingerprint, rivals, fresh, known });
+export type FieldAnchor = z.infer<typeof FieldAnchor>;
+
+export const Anchor = z.object({
+  element: Fingerprint.optional(),
+  rivals: rivals.optional(),
+  fresh: fresh.optional(),
+  known: known.optional(),
+  fields: z.record(z.string(), FieldAnchor).optional(),
+  achieved: Achievement.optional(),
+});
+export type Anchor = z.infer<typeof Anchor>;
+
+/** What the site answered to inputs other than a sample's, while the skill worked. */
+export const Probe = z.object({ inputs: z.record(z.string(), InputValue), output: z.record(z.string(), z.unknown()) });
+export type Probe = z.infer<typeof Probe>;
+
+/** Generated evidence for repair, by step id. */
+export const Anchors = z.object({
+  version: z.literal(1),
+  steps: z.record(z.string(), Anchor),
+  probes: z.array(Probe).optional(),
+});
+export type Anchors = z.infer<typeof Anchors>;

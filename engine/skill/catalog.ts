@@ -1,0 +1,160 @@
+// A repository's files as settings and skills. One bad skill never hides the others.
+import { type Problem, UsageError } from '../errors.js';
+import { Anchors } from './anchors.js';
+import { Contract } from './contract.js';
+import { parseJson, parseYaml } from './document.js';
+import { type Files, SETTINGS_FILE, siteAnchorsPath, skillPaths } from './files.js';
+import { lintSettings, lintSkill } from './lint.js';
+import { Playbook } from './playbook.js';
+import { valueAt } from './schema-issues.js';
+import { Settings } from './settings.js';
+import type { Skill } from './skill.js';
+import { suggestion } from './suggest.js';
+import { fileError, textOf } from './text.js';
+import type { Path } from './yaml-source.js';
+
+export interface Catalog {
+  settings: Settings;
+  /** The skills that can run. */
+  skills: Skill[];
+  /** Errors and warnings, of the settings and of every skill. */
+  problems: Problem[];
+  /** The names of the skills that have errors. */
+  broken: string[];
+}
+
+export const isError = ({ severity }: Problem): boolean => severity === 'error';
+
+/** Refuses a second file that could be taken for this one, since nobody could tell which is in force. */
+function soleFile(files: Files, path: string): Uint8Array | string | undefined {
+  const twin = ['.yml', '.json'].map((ending) => path.replace(/\.yaml$/, ending)).find((other) => files.has(other));
+  if (twin === undefined) return files.get(path);
+  throw fileError(
+    twin,
+    files.has(path) ? `Both this file and ${path} exist. Keep only ${path}.` : `Rename this file to ${path}.`,
+  );
+}
+
+function attempt<T>(problems: Problem[], parse: () => T): T | undefined {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    problems.push(...error.problems);
+    return undefined;
+  }
+}
+
+/** With no belay.yaml, the defaults. */
+export function parseSettings(files: Files): Settings {
+  const content = soleFile(files, SETTINGS_FILE);
+  if (content === undefined) return Settings.parse({ version: 1 });
+  const settings = parseYaml(Settings, SETTINGS_FILE, content);
+  const problems = lintSettings(settings, files);
+  if (problems.some(isError)) throw new UsageError(problems);
+  return settings;
+}
+
+/** Where a contract means text whatever YAML makes of it: the values of text inputs, and of text outputs. */
+function textPaths({ inputs, output, checks, samples }: Contract): Path[] {
+  const texts = Object.entries(inputs).filter(([, { type }]) => type !== 'number' && type !== 'boolean');
+  const isText = (field: string): boolean => valueAt(output, ['properties', field, 'type']) === 'string';
+  const inChecks = (list: Contract['checks'], root: Path): Path[] =>
+    list.flatMap((check, index) =>
+      check.check === 'page' || (check.check === 'output' && isText(check.field)) ? [[...root, index, 'equals']] : [],
+    );
+  return [
+    ...texts.flatMap(([name, input]) => [
+      ['inputs', name, 'default'],
+      ...(input.enum ?? []).map((_, index) => ['inputs', name, 'enum', index]),
+    ]),
+    ...inChecks(checks, ['checks']),
+    ...samples.flatMap((sample, index) => [
+      ...texts.map(([name]) => ['samples', index, 'inputs', name]),
+      ...Object.keys(sample.expect)
+        .filter(isText)
+        .map((field) => ['samples', index, 'expect', field]),
+      ...inChecks(sample.checks, ['samples', index, 'checks']),
+    ]),
+  ];
+}
+
+export function parseContract(files: Files, name: string): Contract {
+  const file = skillPaths(name).contract;
+  const content = soleFile(files, file);
+  if (content === undefined) throw fileError(file, 'The skill has no contract.');
+  return parseYaml(Contract, file, content, textPaths);
+}
+
+function parsePlaybook(files: Files, file: string): Playbook {
+  const content = soleFile(files, file);
+  return content === undefined ? Playbook.parse({ version: 1, steps: [] }) : parseYaml(Playbook, file, content);
+}
+
+function parseAnchors(files: Files, file: string): Anchors | undefined {
+  const content = files.get(file);
+  return content === undefined ? undefined : parseJson(Anchors, file, content);
+}
+
+/** Folders with only a SKILL.md are left alone: other tools keep their skills in skills/ too. */
+export function skillNames(files: Files): string[] {
+  const names = [...files.keys()].flatMap(
+    (path) => /^skills\/([^/]+)\/(?:contract|playbook)\.ya?ml$/.exec(path)?.[1] ?? [],
+  );
+  return [...new Set(names)].sort();
+}
+
+function readSkill(
+  files: Files,
+  name: string,
+  settings: Settings,
+  draft?: boolean,
+): { skill?: Skill; problems: Problem[] } {
+  const paths = skillPaths(name);
+  const problems: Problem[] = [];
+  const contract = attempt(problems, () => parseContract(files, name));
+  const playbook = attempt(problems, () => parsePlaybook(files, paths.playbook));
+  const anchors = attempt(problems, () => parseAnchors(files, paths.anchors)) ?? { version: 1, steps: {} };
+  const strategy = attempt(problems, () => textOf(paths.strategy, files.get(paths.strategy) ?? '')) ?? '';
+  if (!contract || !playbook) return { problems };
+
+  const skill: Skill = { name, contract, playbook, anchors, strategy };
+  const site = contract.site && Object.hasOwn(settings.sites, contract.site) && settings.sites[contract.site];
+  if (site) {
+    const shared = attempt(problems, () => parseAnchors(files, siteAnchorsPath(contract.site ?? '')));
+    skill.site = shared ? { ...site, anchors: shared } : site;
+  }
+  problems.push(...lintSkill(skill, { files, draft }));
+  return problems.some(isError) ? { problems } : { skill, problems };
+}
+
+function requireSkill(files: Files, name: string): void {
+  const { contract, playbook } = skillPaths(name);
+  if (files.has(contract) || files.has(playbook)) return;
+  const names = skillNames(files);
+  if (!names.includes(name)) throw new UsageError(`There is no skill named "${name}".${suggestion(name, names)}`);
+}
+
+/** Throws a UsageError with every problem. A `draft` may have no steps yet, as one does that is still to be learned. */
+export function parseSkill(files: Files, name: string, { draft }: { draft?: boolean } = {}): Skill {
+  requireSkill(files, name);
+  const { skill, problems } = readSkill(files, name, parseSettings(files), draft);
+  if (!skill) throw new UsageError(problems);
+  return skill;
+}
+
+/** Every skill, or those in `only`. Bad files are reported in the result; only an unknown name in `only` throws. */
+export function parseCatalog(files: Files, only: string[] = []): Catalog {
+  for (const name of only) requireSkill(files, name);
+  const problems: Problem[] = [];
+  const parsed = attempt(problems, () => parseSettings(files));
+  const catalog: Catalog = { settings: parsed ?? parseSettings(new Map()), skills: [], problems, broken: [] };
+  for (const name of only.length > 0 ? new Set(only) : skillNames(files)) {
+    const result = readSkill(files, name, catalog.settings);
+    // While belay.yaml is unreadable, its own problems say why no site is found.
+    problems.push(...result.problems.filter(({ message }) => parsed || !message.startsWith('belay.yaml has no site')));
+    if (result.skill) catalog.skills.push(result.skill);
+    else catalog.broken.push(name);
+  }
+  return catalog;
+}

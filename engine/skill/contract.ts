@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { Target } from './target.js';
+
+export const InputValue = z.union([z.string(), z.number(), z.boolean()]);
+export type InputValue = z.infer<typeof InputValue>;
+export type Inputs = Record<string, InputValue>;
+export type Output = Record<string, unknown>;
+
+export const Input = z.strictObject({
+  type: z.enum(['string', 'number', 'boolean', 'date', 'file']).default('string'),
+  description: z.string().optional(),
+  default: InputValue.optional().describe('An input with no default is required. A date may be "today+3d".'),
+  enum: z.array(InputValue).optional(),
+});
+export type Input = z.infer<typeof Input>;
+
+export const Secret = z.strictObject({
+  kind: z.enum(['text', 'totp']).default('text').describe('A totp secret holds the seed; the code is made when typed.'),
+  origins: z.array(z.string()).optional().describe("Where it may be typed. By default, the skill's first origin."),
+});
+export type Secret = z.infer<typeof Secret>;
+
+const when = z
+  .enum(['end', 'before-effect'])
+  .optional()
+  .describe('before-effect checks run just before the first effect, and prove a run that stops there.');
+const comparison = {
+  equals: z.unknown().optional(),
+  contains: z.string().optional(),
+  matches: z.string().optional().describe('A regular expression.'),
+};
+
+/** A program that judges a run. Its texts may hold placeholders. With no comparison, the value must not be empty. */
+export const Check = z.discriminatedUnion('check', [
+  z.strictObject({ check: z.literal('output'), field: z.string().describe('A dotted path.'), ...comparison, when }),
+  z.strictObject({ check: z.literal('url'), ...comparison, when }),
+  z.strictObject({
+    check: z.literal('page'),
+    target: Target.optional().describe("Whose text or value to compare. By default, the page's."),
+    absent: z.boolean().optional().describe('Turns the check round.'),
+    ...comparison,
+    when,
+  }),
+  z.strictObject({
+    check: z.literal('download'),
+    name: z.string().optional().describe("A regular expression for the file's name."),
+    type: z.string().optional().describe('Media type, judged from the content.'),
+    minBytes: z.number().int().optional(),
+    contains: z.string().optional(),
+    when,
+  }),
+  z.strictObject({
+    check: z.literal('http'),
+    url: z.string().describe("Read with GET and the session's cookies."),
+    status: z.number().int().optional(),
+    field: z.string().optional().describe('A dotted path into the JSON reply. By default, the whole body.'),
+    ...comparison,
+    when,
+  }),
+]);
+export type Check = z.infer<typeof Check>;
+
+export const Sample = z.strictObject({
+  name: z.string(),
+  inputs: z.record(z.string(), InputValue).default({}),
+  expect: z.record(z.string(), z.unknown()).default({}).describe('Output values. Texts ignore case and spacing.'),
+  checks: z.array(Check).default([]),
+});
+export type Sample = z.infer<typeof Sample>;
+
+export const Risk = z.enum(['order', 'pay', 'send', 'publish', 'delete', 'write']);
+export type Risk = z.infer<typeof Risk>;
+
+export const Effect = z.strictObject({ risk: Risk.default('write'), description: z.string().optional() });
+export type Effect = z.infer<typeof Effect>;
+
+export const Schedule = z.strictObject({
+  cron: z.string().describe('Five fields: minute, hour, day of month, month, weekday. A sixth, in front, is seconds.'),
+  timezone: z.string().default('UTC'),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+/** What a skill must do and may touch. People own it; nothing automatic edits it. */
+export const Contract = z.strictObject({
+  version: z.literal(1),
+  goal: z.string().min(1),
+  url: z.string().describe('Where the task starts.'),
+  site: z.string().optional().describe('A site of belay.yaml, whose login this skill shares.'),
+  account: z.string().optional().describe("One of that site's accounts."),
+  origins: z.array(z.string()).min(1).describe('The only origins that the browser may reach.'),
+  sandbox: z.boolean().default(false).describe('Effects on this site are harmless, so they are not held back.'),
+  inputs: z.record(z.string(), Input).default({}),
+  secrets: z.record(z.string(), Secret).default({}).describe('Each is read from BELAY_SECRET_<NAME>.'),
+  output: z.record(z.string(), z.unknown()).optional().describe('JSON Schema of the output.'),
+  checks: z.array(Check).default([]),
+  samples: z.array(Sample).default([]),
+  effects: z.record(z.string(), Effect).default({}),
+  permissions: z
+    .strictObject({
+      scripts: z.boolean().optional().describe('The playbook may run JavaScript in the page.'),
+      browser: z.array(z.string()).optional().describe('Browser permissions, such as clipboard-read.'),
+      uploads: z.array(z.string()).optional().describe('Folders that files may be uploaded from.'),
+      downloads: z.string().optional().describe('The folder that downloads are saved in.'),
+    })
+    .default({}),
+  schedule: Schedule.optional(),
+  owners: z.array(z.string()).default([]).describe('GitHub users, or teams as org/team, who review its fixes.'),
+});
+export type Contract = z.infer<typeof Contract>;

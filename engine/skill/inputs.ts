@@ -1,0 +1,126 @@
+import { type Problem, UsageError } from '../errors.js';
+import type { Contract, Input, Inputs, InputValue } from './contract.js';
+import { suggestion } from './suggest.js';
+
+export interface Clock {
+  now?: Date | number | string;
+  /** Whose "today" is meant. By default, UTC's. */
+  timezone?: string;
+}
+
+/** Inputs travel in workflow history, which is no place for documents. */
+const MAX_INPUT_LENGTH = 100_000;
+const RELATIVE_DATE = /^(today|tomorrow|yesterday)(?:\s*([+-])\s*(\d{1,4})\s*([dwmy]))?$/i;
+const DAYS_FROM_TODAY: Record<string, number> = { today: 0, tomorrow: 1, yesterday: -1 };
+
+const knownZones = new Set(['UTC']);
+
+export function isTimezone(name: string): boolean {
+  if (knownZones.has(name)) return true;
+  try {
+    new Intl.DateTimeFormat('en', { timeZone: name });
+    knownZones.add(name);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The day, as YYYY-MM-DD. */
+export function todayIn({ now = Date.now(), timezone = 'UTC' }: Clock = {}): string {
+  if (timezone === 'UTC') return new Date(now).toISOString().slice(0, 10);
+  return new Intl.DateTimeFormat('sv', { timeZone: timezone, dateStyle: 'short' }).format(new Date(now));
+}
+
+function resolveDate(text: string, clock: Clock): string | undefined {
+  if (/^\d{4}-\d\d-\d\d$/.test(text)) return new Date(text).toJSON()?.startsWith(text) ? text : undefined;
+  const [, base, sign = '+', count = '0', unit = 'd'] = RELATIVE_DATE.exec(text.toLowerCase()) ?? [];
+  if (!base) return undefined;
+  const amount = Number(sign + count);
+  const date = new Date(todayIn(clock));
+  date.setUTCDate(date.getUTCDate() + (DAYS_FROM_TODAY[base] ?? 0));
+  const day = date.getUTCDate();
+  if (unit === 'd' || unit === 'w') date.setUTCDate(day + amount * (unit === 'w' ? 7 : 1));
+  else {
+    // A month after 31 January is the last day of February.
+    date.setUTCMonth(date.getUTCMonth() + amount * (unit === 'y' ? 12 : 1) + 1, 0);
+    date.setUTCDate(Math.min(day, date.getUTCDate()));
+  }
+  return /^\d{4}-\d\d-\d\d/.exec(date.toISOString())?.[0];
+}
+
+const EXPECTED: Record<Input['type'], string> = {
+  string: 'text',
+  file: "a file's path",
+  number: 'a number, such as 12 or 3.5',
+  boolean: 'true or false',
+  date: 'a date, written as YYYY-MM-DD or like today+3d',
+};
+
+function convert(type: Input['type'], value: unknown, clock: Clock): InputValue | undefined {
+  if (!['string', 'number', 'boolean'].includes(typeof value)) return undefined;
+  const text = String(value).trim();
+  switch (type) {
+    case 'number':
+      return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) && Number.isFinite(Number(text))
+        ? Number(text)
+        : undefined;
+    case 'boolean':
+      return /^(true|yes|on|false|no|off)$/i.test(text) ? /^(true|yes|on)$/i.test(text) : undefined;
+    case 'date':
+      return resolveDate(text, clock);
+    default:
+      return String(value);
+  }
+}
+
+/** One input's value in its declared type, or what is wrong with it. */
+export function resolveInput(
+  name: string,
+  input: Input,
+  given: unknown,
+  clock: Clock = {},
+): { value: InputValue } | { wrong: string } {
+  if (given === undefined) return { wrong: `The input "${name}" is required, and has no default.` };
+  if (String(given).length > MAX_INPUT_LENGTH) {
+    return { wrong: `The input "${name}" is longer than the limit of ${MAX_INPUT_LENGTH} characters.` };
+  }
+  const value = convert(input.type, given, clock);
+  if (value === undefined) {
+    return { wrong: `The input "${name}" must be ${EXPECTED[input.type]}, not ${JSON.stringify(given)}.` };
+  }
+  if (input.enum && !input.enum.some((allowed) => convert(input.type, allowed, clock) === value)) {
+    return { wrong: `The input "${name}" must be one of ${input.enum.join(', ')}, not ${JSON.stringify(given)}.` };
+  }
+  return { value };
+}
+
+export function unknownInput(name: string, { inputs }: Pick<Contract, 'inputs'>): string {
+  const names = Object.keys(inputs);
+  const known = names.length > 0 ? ` Its inputs are ${names.join(', ')}.` : ' It takes none.';
+  return `The skill has no input "${name}".${suggestion(name, names) || known}`;
+}
+
+/** Applies defaults and types, and fixes relative dates. Resolving the result again changes nothing. */
+export function resolveInputs(
+  contract: Pick<Contract, 'inputs'>,
+  given: Record<string, unknown>,
+  clock: Clock = {},
+): Inputs {
+  const messages = Object.keys(given)
+    .filter((name) => !Object.hasOwn(contract.inputs, name))
+    .map((name) => unknownInput(name, contract));
+  const inputs: Inputs = {};
+  for (const [name, input] of Object.entries(contract.inputs)) {
+    const result = resolveInput(
+      name,
+      input,
+      (Object.hasOwn(given, name) ? given[name] : undefined) ?? input.default,
+      clock,
+    );
+    if ('wrong' in result) messages.push(result.wrong);
+    else inputs[name] = result.value;
+  }
+  if (messages.length > 0) throw new UsageError(messages.map((message): Problem => ({ severity: 'error', message })));
+  return inputs;
+}

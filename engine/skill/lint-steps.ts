@@ -1,0 +1,84 @@
+import { isSecretField } from './credentials.js';
+import { type LintIssue, lintAddress } from './lint-values.js';
+import { type Step, targetOf } from './playbook.js';
+import { originsOf, type Skill } from './skill.js';
+import { suggestion } from './suggest.js';
+import type { Path } from './yaml-source.js';
+
+/** Rules for any list of steps: a playbook's, or a site's login. */
+export function lintSteps(steps: Step[], root: Path): LintIssue[] {
+  const issues: LintIssue[] = [];
+  const ids = new Set<string>();
+  for (const [index, step] of steps.entries()) {
+    const refuse = (key: string, message: string): number =>
+      issues.push({ path: [...root, index, key], message: `Step "${step.id}" ${message}` });
+    if (ids.has(step.id)) refuse('id', 'has the same id as an earlier step.');
+    ids.add(step.id);
+    if (step.actor === 'human' && !step.expect)
+      refuse('actor', 'needs an expectation, to tell when the person is done.');
+    if (step.action === 'drag' && !step.to === !step.by) refuse('action', 'needs either "to" or "by".');
+    if (
+      (step.action === 'fill' || step.action === 'type') &&
+      /^(?!.*\{\{)./s.test(step.value) &&
+      isSecretField(step.target)
+    ) {
+      refuse('value', 'types a credential in clear. Declare a secret, and write {{secrets.NAME}}.');
+    }
+  }
+  return issues;
+}
+
+function lintStep({ contract, anchors, site }: Skill, step: Step, path: Path): LintIssue[] {
+  const issues: LintIssue[] = [];
+  const say = (key: string, message: string, severity?: 'warning'): number =>
+    issues.push({ path: [...path, key], message: `Step "${step.id}" ${message}`, severity });
+
+  if (step.effect !== undefined && !Object.hasOwn(contract.effects, step.effect)) {
+    const hint = suggestion(step.effect, Object.keys(contract.effects));
+    say('effect', `causes the effect "${step.effect}", which the contract does not declare.${hint}`);
+  }
+  if (step.action === 'script' && !contract.permissions.scripts) {
+    say('action', 'runs JavaScript in the page, which needs permissions.scripts in the contract.');
+  }
+  if (step.action === 'upload' && !contract.permissions.uploads?.length) {
+    say('action', 'uploads a file, which needs a folder under permissions.uploads in the contract.');
+  }
+  const { css, xpath, nth, within, frame, ...words } = targetOf(step) ?? {};
+  const byCoordinates = ('at' in step && step.at) || (step.action === 'drag' && step.by);
+  if (byCoordinates && Object.keys(words).length === 0 && !anchors.steps[step.id]?.element) {
+    say('target', 'uses coordinates without an anchor, so a change of layout would go unnoticed.', 'warning');
+  }
+  const origins = originsOf({ contract, site });
+  if (step.action === 'navigate') issues.push(...lintAddress(step.url, origins, [...path, 'url']));
+  if (step.expect?.readBack)
+    issues.push(...lintAddress(step.expect.readBack.url, origins, [...path, 'expect', 'readBack']));
+  return issues;
+}
+
+function lintFastRoute(skill: Skill): LintIssue[] {
+  const { fast, steps } = skill.playbook;
+  if (!fast) return [];
+  const issues = lintAddress(fast.url, originsOf(skill), ['fast', 'url']);
+  const resumeAt = fast.kind === 'url' ? steps.findIndex(({ id }) => id === fast.resumeAt) : steps.length;
+  const skipped = steps.slice(0, Math.max(resumeAt, 0)).find((step) => step.effect !== undefined);
+  if (resumeAt < 0)
+    issues.push({ path: ['fast', 'resumeAt'], message: 'The fast route resumes at a step that does not exist.' });
+  if (skipped)
+    issues.push({ path: ['fast'], message: `The fast route skips step "${skipped.id}", which is an effect.` });
+  for (const [header, value] of Object.entries(fast.kind === 'api' ? (fast.headers ?? {}) : {})) {
+    if (/authorization|cookie|api-?key|token/i.test(header) && !value.includes('{{')) {
+      const message = `The ${header} header holds a credential. Replace it with {{secrets.NAME}}.`;
+      issues.push({ path: ['fast', 'headers', header], message });
+    }
+  }
+  return issues;
+}
+
+export function lintPlaybook(skill: Skill): LintIssue[] {
+  const { steps } = skill.playbook;
+  return [
+    ...lintSteps(steps, ['steps']),
+    ...steps.flatMap((step, index) => lintStep(skill, step, ['steps', index])),
+    ...lintFastRoute(skill),
+  ];
+}

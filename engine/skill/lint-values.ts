@@ -1,0 +1,96 @@
+// Rules that hold for every text of a contract, a playbook or a login.
+import type { Contract } from './contract.js';
+import { credentialIn } from './credentials.js';
+import { FILTERS, placeholdersIn } from './placeholders.js';
+import { describePath, type Issue } from './schema-issues.js';
+import { suggestion } from './suggest.js';
+import type { Path } from './yaml-source.js';
+
+export interface LintIssue extends Issue {
+  severity?: 'warning';
+}
+
+/** The names that placeholders may use. */
+export interface Declared {
+  inputs: Contract['inputs'];
+  secrets: Record<string, unknown>;
+  output: string[];
+}
+
+export function stringsIn(value: unknown, path: Path = []): [text: string, path: Path][] {
+  if (typeof value === 'string') return [[value, path]];
+  if (value === null || typeof value !== 'object') return [];
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return entries.flatMap(([key, item]) => stringsIn(item, [...path, key]));
+}
+
+function placeholderSlips(text: string, declared: Declared): string[] {
+  if (!text.includes('{{')) return [];
+  const slips = placeholdersIn(text).flatMap(({ scope, name, filters }) => {
+    const known = scope === 'output' ? declared.output : Object.keys(declared[scope]);
+    const missing = scope === 'output' ? 'is read by no step' : `is not declared under ${scope}`;
+    return [
+      ...(known.includes(name) ? [] : [`{{${scope}.${name}}} ${missing}.${suggestion(name, known)}`]),
+      ...filters
+        .map((filter) => filter.split(':')[0] ?? '')
+        .filter((filter) => !Object.hasOwn(FILTERS, filter))
+        .map((filter) => `Unknown filter "${filter}". Use one of: ${Object.keys(FILTERS).join(', ')}.`),
+    ];
+  });
+  for (const [whole, scope, name = ''] of text.matchAll(/\{\{\s*(?:(input|secret|outputs)\.)?([\w-]+)\s*\}\}/g)) {
+    if (scope || Object.hasOwn(declared.inputs, name)) {
+      slips.push(`${whole} is not a placeholder. Write {{inputs.${name}}}, {{secrets.NAME}} or {{output.name}}.`);
+    }
+  }
+  return slips;
+}
+
+function isRegExp(source: string): boolean {
+  try {
+    new RegExp(source.replace(/\{\{[^}]*\}\}/g, 'x'));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Under these keys, the next key is the user's own word, so "pattern" there is no regular expression. */
+const USER_KEYS = new Set<PropertyKey | undefined>(['inputs', 'expect', 'each', 'headers', 'body', 'equals']);
+
+export function lintValues(value: unknown, declared: Declared, root: Path = []): LintIssue[] {
+  return stringsIn(value, root).flatMap(([text, path]) => {
+    const credential = credentialIn(text);
+    const isData = path[0] === 'inputs' || path.at(-2) === 'inputs' || path.at(-1) === 'source';
+    const isPattern = ['matches', 'pattern'].includes(String(path.at(-1))) && !USER_KEYS.has(path.at(-2));
+    return [
+      ...(credential ? [`${describePath(path)} holds ${credential}. Replace it with {{secrets.NAME}}.`] : []),
+      ...(isData ? [] : placeholderSlips(text, declared)),
+      ...(isPattern && !isRegExp(text) ? [`${describePath(path)} is not a valid regular expression.`] : []),
+    ].map((message) => ({ path, message }));
+  });
+}
+
+export function originOf(url: string): string | undefined {
+  return /^https?:\/\//i.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
+}
+
+export function lintOrigins(origins: string[], root: Path): LintIssue[] {
+  return origins.flatMap((origin, index) => {
+    const proper = originOf(origin);
+    if (proper === origin) return [];
+    const message = `"${origin}" is not an origin. Write it as ${proper ?? 'https://host or https://host:port'}.`;
+    return [{ path: [...root, index], message }];
+  });
+}
+
+/** An address whose host comes from a placeholder is left to the browser's guard. */
+export function lintAddress(url: string, origins: string[], path: Path): LintIssue[] {
+  if (/^(\/|about:blank$|([a-z]+:\/\/[^/]*)?\{\{)/i.test(url)) return [];
+  const origin = originOf(url);
+  if (!origin) return [{ path, message: `${describePath(path)} must start with http:// or https://.` }];
+  const allows = (allowed: string): boolean => {
+    const [scheme = '', domain] = allowed.split('*');
+    return domain === undefined ? originOf(allowed) === origin : origin.startsWith(scheme) && origin.endsWith(domain);
+  };
+  return origins.some(allows) ? [] : [{ path, message: `${origin} is not one of the contract's origins.` }];
+}

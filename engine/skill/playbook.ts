@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import { Target } from './target.js';
+
+/** What must be true once a step is done. Every field that is given must hold. */
+export const Expectation = z.strictObject({
+  url: z.string().optional().describe('A part of the address.'),
+  visible: Target.optional(),
+  hidden: Target.optional(),
+  text: z.string().optional().describe('Words that the page shows.'),
+  request: z.string().optional().describe('A request that the step causes, as "METHOD /path". * is any one segment.'),
+  newTab: z.boolean().optional().describe('The step opens a tab, and the next steps run in it.'),
+  download: z.strictObject({ type: z.string().optional(), name: z.string().optional() }).optional(),
+  readBack: z
+    .strictObject({ url: z.string(), text: z.string() })
+    .optional()
+    .describe('Another page that shows this text once the effect has happened. It settles an uncertain outcome.'),
+});
+export type Expectation = z.infer<typeof Expectation>;
+
+const ValueType = z.enum(['string', 'number', 'boolean']);
+const reading = {
+  read: z
+    .string()
+    .optional()
+    .describe('text (the default), ownText (without buttons and icons), value, or @name for an attribute.'),
+  pattern: z.string().optional().describe('A regular expression whose first group is kept.'),
+  type: ValueType.optional(),
+};
+
+/** One value of a list's item. With no target it is read from the item itself. */
+export const Column = z.strictObject({ target: Target.optional(), ...reading });
+export type Column = z.infer<typeof Column>;
+
+export const Field = z.strictObject({
+  target: Target.describe('The element to read; with `each`, every item; with `table`, the table.'),
+  ...reading,
+  each: z
+    .union([z.literal(true), z.record(z.string(), Column)])
+    .optional()
+    .describe('Reads every match: as a list of values, or of objects with these fields.'),
+  table: z.boolean().optional().describe('Reads a table as objects keyed by its headers.'),
+  next: Target.optional().describe('The control that shows the next page of a list or table.'),
+  maxPages: z.number().int().positive().optional(),
+  empty: Target.optional().describe('What the page shows when there is nothing to list, which makes [] valid.'),
+});
+export type Field = z.infer<typeof Field>;
+
+const common = {
+  id: z.string().describe('Unique in the playbook, and kept through repairs.'),
+  intent: z.string().describe('What the step is for, in words.'),
+  expect: Expectation.optional(),
+  effect: z.string().optional().describe("The contract's effect that this step causes."),
+  optional: z.boolean().optional().describe('Skipped when its target is not there.'),
+  actor: z.literal('human').optional().describe('A person does this step; the run waits for its expectation.'),
+  dialog: z
+    .strictObject({ accept: z.boolean(), text: z.string().optional() })
+    .optional()
+    .describe('How to answer a confirm or prompt that the step opens. By default it is dismissed.'),
+};
+const Point = z.strictObject({ x: z.number(), y: z.number() });
+
+export const Step = z.discriminatedUnion('action', [
+  z.strictObject({ ...common, action: z.literal('navigate'), url: z.string() }),
+  z.strictObject({
+    ...common,
+    action: z.enum(['click', 'double-click', 'right-click', 'hover']),
+    target: Target,
+    at: Point.optional().describe("Pixels from the target's top left corner."),
+  }),
+  z.strictObject({ ...common, action: z.enum(['check', 'uncheck']), target: Target }),
+  z.strictObject({
+    ...common,
+    action: z.enum(['fill', 'type', 'select', 'upload']),
+    target: Target,
+    value: z.string(),
+  }),
+  z.strictObject({ ...common, action: z.literal('press'), key: z.string().min(1), target: Target.optional() }),
+  z.strictObject({ ...common, action: z.literal('drag'), target: Target, to: Target.optional(), by: Point.optional() }),
+  z.strictObject({ ...common, action: z.literal('scroll'), target: Target.optional(), by: Point.optional() }),
+  z.strictObject({ ...common, action: z.enum(['wait', 'back', 'close-tab']) }),
+  z.strictObject({ ...common, action: z.literal('switch-tab'), tab: z.number().int().describe('From 0, as opened.') }),
+  z.strictObject({ ...common, action: z.literal('extract'), fields: z.record(z.string(), Field) }),
+  z.strictObject({ ...common, action: z.literal('script'), source: z.string().describe('A function of the inputs.') }),
+]);
+export type Step = z.infer<typeof Step>;
+
+/** A quicker way to the same output. When it fails, the steps serve the call. */
+export const FastRoute = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('url'),
+    url: z.string(),
+    resumeAt: z.string().describe('The id of the first step that still has to run.'),
+  }),
+  z.strictObject({
+    kind: z.literal('api'),
+    method: z.enum(['GET', 'POST']).default('GET'),
+    url: z.string(),
+    headers: z.record(z.string(), z.string()).optional(),
+    body: z.unknown().optional().describe('JSON, whose strings may hold placeholders.'),
+    browser: z.boolean().optional().describe('The request needs the cookies of a page that has been opened.'),
+    output: z.record(
+      z.string(),
+      z.strictObject({
+        path: z.string().describe('A dotted path into the reply.'),
+        each: z.record(z.string(), z.string()).optional().describe("For a list: each field's path inside an item."),
+        format: z.string().optional().describe('A text around {{value}}, to match what the page shows.'),
+        type: ValueType.optional(),
+      }),
+    ),
+  }),
+]);
+export type FastRoute = z.infer<typeof FastRoute>;
+
+export const Environment = z.strictObject({
+  viewport: z.strictObject({ width: z.number().int().positive(), height: z.number().int().positive() }).optional(),
+  locale: z.string().optional(),
+  timezone: z.string().optional(),
+});
+export type Environment = z.infer<typeof Environment>;
+
+/** How a skill is done today. Learning and healing rewrite it. */
+export const Playbook = z.strictObject({
+  version: z.literal(1),
+  verifiedAt: z.string().optional().describe('The day it was last proved, as YYYY-MM-DD. A draft has none.'),
+  environment: Environment.default({}),
+  fast: FastRoute.optional(),
+  steps: z.array(Step),
+  pitfalls: z.array(z.string()).default([]),
+});
+export type Playbook = z.infer<typeof Playbook>;
+
+export function targetOf(step: Step): Target | undefined {
+  return 'target' in step ? step.target : undefined;
+}
