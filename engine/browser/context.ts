@@ -1,0 +1,75 @@
+// One fresh browser context with its first page, shut off from the network until it is told where it may go.
+import type { Browser, BrowserContext, Page } from 'playwright';
+import type { Environment } from '../skill/playbook.js';
+import { PAGE_SCRIPT_PATH } from './locate.js';
+import type { Reach } from './origins.js';
+
+export interface GuardedContext {
+  context: BrowserContext;
+  page: Page;
+  allow(origins: Reach): Promise<void>;
+  /** Closes the pages and then the network, so that a request that is already on its way arrives. */
+  close(): Promise<void>;
+  /** Cuts the network first, so that nothing more leaves. */
+  cut(): Promise<void>;
+}
+
+/** Pinned, so that a skill meets the same page on every machine. */
+export function pinned(environment: Environment): Required<Environment> {
+  const { viewport = { width: 1280, height: 800 }, locale = 'en-US', timezone = 'UTC' } = environment;
+  return { viewport: { width: viewport.width, height: viewport.height }, locale, timezone };
+}
+
+/** A remote browser cannot reach a proxy on this machine, so it gets the weaker guard of request interception. */
+async function intercept(context: BrowserContext, origins: Reach): Promise<void> {
+  const forbidden = (url: URL): boolean => !origins.allows(url.href);
+  await context.route(forbidden, (route) => route.abort('blockedbyclient'));
+  await context.routeWebSocket(forbidden, (socket) => socket.close());
+}
+
+/** Playwright may never answer a call that was under way when the browser closed. */
+function whileConnected<T>(browser: Browser, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const lost = (): void => reject(new Error('The browser closed while a context was being prepared.'));
+    work.then(resolve, reject).finally(() => browser.off('disconnected', lost));
+    if (browser.isConnected()) browser.once('disconnected', lost);
+    else lost();
+  });
+}
+
+export async function guardedContext(
+  browser: Browser,
+  environment: Environment,
+  { remote, upstreamProxy }: { remote: boolean; upstreamProxy?: string },
+): Promise<GuardedContext> {
+  const { viewport, locale, timezone } = pinned(environment);
+  const proxy = remote ? undefined : await (await import('./proxy.js')).startProxy(upstreamProxy);
+  let context: BrowserContext | undefined;
+  const closeContext = async (): Promise<void> =>
+    context && whileConnected(browser, context.close()).catch(() => undefined);
+  try {
+    const opening = browser.newContext({
+      viewport,
+      locale,
+      timezoneId: timezone,
+      // An empty grant denies every permission, including those that Chromium gives unasked.
+      permissions: [],
+      proxy: proxy && { server: proxy.server, bypass: '<-loopback>' },
+    });
+    const made = await whileConnected(browser, opening);
+    context = made;
+    await whileConnected(browser, made.addInitScript({ path: PAGE_SCRIPT_PATH }));
+    return {
+      context: made,
+      page: await whileConnected(browser, made.newPage()),
+      allow: async (origins) => (proxy ? proxy.allow(origins) : intercept(made, origins)),
+      close: () => closeContext().then(proxy?.close),
+      cut: async () => {
+        await Promise.all([proxy?.close(), closeContext()]);
+      },
+    };
+  } catch (error) {
+    await Promise.all([proxy?.close(), closeContext()]);
+    throw error;
+  }
+}

@@ -1,0 +1,91 @@
+// Finds the one element that a target names, through frames.
+import type { ElementHandle, Frame, Page } from 'playwright';
+import { describeTarget } from '../skill/describe.js';
+import type { Target } from '../skill/target.js';
+import type { LookOptions, Sighting } from './page/api.js';
+import { ask, closedItself, handleOf, liveFrames, tryAsk, wasInterrupted } from './page-calls.js';
+import { type Patience, type Tab, until } from './settle.js';
+import { StepFailure } from './step-failure.js';
+
+export type { ElementFacts } from './page/facts.js';
+export { PAGE_SCRIPT_PATH } from './page-calls.js';
+
+export interface Located extends Sighting {
+  frame: Frame;
+  handle: ElementHandle<Element>;
+}
+
+/** How long a step waits for the debounce or request that the step before it started. */
+const STEP_PATIENCE_MS = 3000;
+
+/** The frame in which a target is to be looked for, if it is there yet. */
+export async function frameOf(page: Page, target: Target): Promise<Frame | undefined> {
+  if (!target.frame) return page.mainFrame();
+  const frame = await (await locate(page, target.frame))?.handle.contentFrame();
+  return frame && frame.url() !== '' ? frame : undefined;
+}
+
+async function focusedFrame(page: Page): Promise<Frame> {
+  let frame = page.mainFrame();
+  while (liveFrames(frame).length > 1) {
+    await ask(frame, 'look', undefined, {});
+    const inner = await (await handleOf(frame))?.contentFrame();
+    if (!inner) break;
+    frame = inner;
+  }
+  return frame;
+}
+
+async function look(page: Page, target: Target | undefined, options: LookOptions): Promise<Located | number | 'busy'> {
+  try {
+    const frame = target ? await frameOf(page, target) : await focusedFrame(page);
+    if (!frame) return 0;
+    const seen = await ask(frame, 'look', target, options);
+    if (seen === 'busy') return seen;
+    const handle = seen.sighting && (await handleOf(frame));
+    if (seen.sighting && handle) return { ...seen.sighting, frame, handle };
+    return seen.count > 1 ? seen.count : 0;
+  } catch (error) {
+    if (wasInterrupted(error) || closedItself(page, error)) return 0;
+    throw error;
+  }
+}
+
+/** One look, with no waiting. Undefined unless exactly one visible element matches. */
+export async function locate(page: Page, target: Target, options: LookOptions = {}): Promise<Located | undefined> {
+  const found = await look(page, target, options);
+  return typeof found === 'object' ? found : undefined;
+}
+
+/** How many visible elements match; undefined while the page is between documents. */
+export async function countOf(page: Page, target: Target): Promise<number | undefined> {
+  const frame = await frameOf(page, target);
+  return frame ? tryAsk(frame, 'count', target) : 0;
+}
+
+/** Waits for the target, or with none for the focused element, to be there and ready. Throws once it will not be. */
+export async function waitForTarget(
+  tab: Tab,
+  target: Target | undefined,
+  options: LookOptions & Patience = {},
+): Promise<Located> {
+  const patientUntil = performance.now() + STEP_PATIENCE_MS;
+  let last: Located | number = 0;
+  const located = await until(
+    tab,
+    async () => {
+      const patient = !!options.toAct && performance.now() < patientUntil;
+      const found = await look(tab.page, target, { ...options, patient });
+      if (found === 'busy') return undefined;
+      last = found;
+      return typeof found === 'object' && !found.obstacle ? found : undefined;
+    },
+    options,
+  );
+  if (located) return located;
+  const what = target ? describeTarget(target) : 'the focused element';
+  if (typeof last === 'object')
+    throw new StepFailure('not-actionable', `The target, ${what}, ${(last as Located).obstacle}.`);
+  if (last > 1) throw new StepFailure('target-ambiguous', `${last} elements match ${what}.`);
+  throw new StepFailure('target-missing', `Nothing on the page matches ${what}.`);
+}

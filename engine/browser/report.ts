@@ -1,0 +1,129 @@
+// What a browser session tells its callers. Everything here is plain data, with secrets already masked.
+import type { Output, Risk } from '../skill/contract.js';
+
+export interface Refusal {
+  kind: 'gate' | 'destination';
+  risk: Risk | 'origin';
+  reason: string;
+  /** The step is this effect of the contract. Without it, the step was not known to be one. */
+  effect?: string;
+  /** The step is a person's to do, and there is none. */
+  human?: boolean;
+}
+
+export type FailureKind =
+  | 'target-missing'
+  | 'target-ambiguous'
+  /** The target matched, but what it matched is not the control that was recorded. */
+  | 'wrong-target'
+  /** The target is covered, disabled, or cannot do the action. */
+  | 'not-actionable'
+  /** The control does not offer or accept the value. */
+  | 'value-refused'
+  | 'expectation'
+  | 'check'
+  | 'navigation'
+  | 'download'
+  | 'login'
+  | 'password-rejected'
+  | 'fast-route'
+  /** The run was cancelled, or its worker was lost. */
+  | 'interrupted';
+
+export interface Failure {
+  kind: FailureKind;
+  message: string;
+  stepId?: string;
+  /** The step is one of the site's shared login steps. */
+  inLogin?: boolean;
+}
+
+export interface StepRecord {
+  id: string;
+  intent: string;
+  action: string;
+  status: 'ok' | 'retry' | 'failed' | 'skipped';
+  reason?: string;
+  /** The step's expectation, in words. */
+  expected?: string;
+  durationMs: number;
+  screenshot?: Uint8Array;
+}
+
+export interface StepOutcome {
+  record: StepRecord;
+  failure?: Failure;
+  withheld?: Refusal;
+  output?: Output;
+  /** The step's effect was started, and nothing shows whether it happened. */
+  uncertain?: boolean;
+  /** What else the step was seen to cause. Complete only when it ran with `watch`. */
+  caused?: { newTab?: boolean; download?: Download; dialog?: string };
+}
+
+export interface Exchange {
+  method: string;
+  url: string;
+  /** Playwright's resource type: document, xhr, fetch, script and so on. */
+  type: string;
+  stepId?: string;
+  status?: number;
+  error?: string;
+  /** Stopped by Belay: the origin is not allowed, or it is an unexpected write. */
+  blocked?: 'origin' | 'write';
+  requestHeaders?: Record<string, string>;
+  requestBody?: string;
+  responseType?: string;
+  responseBody?: string;
+}
+
+/** The page as it was when a run ended badly: the evidence for triage. */
+export interface PageEvidence {
+  url: string;
+  title: string;
+  /** The status of the page's own document. */
+  status?: number;
+  /** The start of its visible text. */
+  text: string;
+  alerts: string[];
+  frames: string[];
+  hasPasswordField: boolean;
+}
+
+export interface Download {
+  name: string;
+  type: string;
+  bytes: number;
+  path: string;
+}
+
+export interface CheckResult {
+  description: string;
+  passed: boolean;
+  actual?: string;
+}
+
+export type RunOutcome = 'passed' | 'failed' | 'withheld' | 'uncertain';
+
+export interface RunReport {
+  outcome: RunOutcome;
+  output: Output;
+  route: 'ui' | 'url' | 'api';
+  steps: StepRecord[];
+  checks: CheckResult[];
+  failure?: Failure;
+  /** Why the fast route failed, when the UI steps served the call instead. */
+  degraded?: Failure;
+  withheld?: Refusal & { stepId: string };
+  /** The effects that were started, in order. */
+  effects: string[];
+  /** Ids of the steps that did not run because the run stopped before an effect. */
+  untested: string[];
+  downloads: Download[];
+  traffic: Exchange[];
+  page?: PageEvidence;
+  /** The last page, as JPEG: taken when the run does not pass, or on request. */
+  screenshot?: Uint8Array;
+  warnings: string[];
+  durationMs: number;
+}

@@ -1,0 +1,127 @@
+// Tells an element from the ones that resemble it. These are vetoes: no score outweighs them.
+import { createHash } from 'node:crypto';
+import type { Fingerprint } from '../skill/anchors.js';
+import type { Inputs } from '../skill/contract.js';
+import { generalise, mapStrings } from '../skill/placeholders.js';
+import { callingsOf, isField, lead, likeness, type Use } from './likeness.js';
+import { areOpposed, wordsOf } from './words.js';
+
+/** Values shorter than this, such as a quantity of 2, turn up all over a page by chance. */
+const SHORTEST_TELLING_VALUE = 3;
+/** Scores closer than this are the same for all that the signals can tell. */
+const NOISE = 0.02;
+/** On a rewritten page everything is a little like everything else. A rival has a claim only above this. */
+const RESEMBLANCE = 0.55;
+const STRUCTURAL_KEYS = new Set(['tag', 'role', 'classes', 'path', 'css', 'xpath', 'type']);
+
+export function tellingInputs(inputs: Inputs): Inputs {
+  const entries = Object.entries(inputs);
+  return Object.fromEntries(
+    entries.filter(([, value]) => typeof value !== 'boolean' && String(value).length >= SHORTEST_TELLING_VALUE),
+  );
+}
+
+/** Puts placeholders where a fingerprint or target holds this run's inputs, so that it holds for any run. */
+export function withPlaceholders<T>(value: T, inputs: Inputs): T {
+  const telling = tellingInputs(inputs);
+  return mapStrings(value, (text, key) => (STRUCTURAL_KEYS.has(key) ? text : generalise(text, telling)));
+}
+
+function inputsIn(...texts: string[]): string[] {
+  return texts.join(' ').match(/\{\{inputs\.[^}]*\}\}/g) ?? [];
+}
+
+/** The inputs by which an element was picked from its like: those in its own words, or else in its row. */
+function pickedBy(print: Fingerprint, use: Use): string[] {
+  const own = use === 'act' ? inputsIn(print.name, print.text) : [];
+  return own.length > 0 || print.ordinal < 0 ? own : inputsIn(print.row);
+}
+
+/** Whether an element is another item of the list in which the run's inputs pick one. */
+export function isAnotherRow(old: Fingerprint, now: Fingerprint, use: Use): boolean {
+  const picks = pickedBy(old, use);
+  const near = inputsIn(now.name, now.text, now.row, ...now.context, now.ordinal < 0 ? now.neighbours : '');
+  return picks.length > 0 && !picks.some((input) => near.includes(input));
+}
+
+export function meansTheOpposite(old: Fingerprint, now: Fingerprint, use: Use): boolean {
+  const [[before = ''], [after = '']] = [callingsOf(old, use), callingsOf(now, use)];
+  return (
+    areOpposed(before, after) ||
+    areOpposed(old.column, now.column) ||
+    areOpposed(old.context[0] ?? '', now.context[0] ?? '')
+  );
+}
+
+/** Called the same in the same place, as the spare part of a widget or the copy for another screen size is. */
+function isDouble(a: Fingerprint, b: Fingerprint): boolean {
+  const [one, other] = [a, b].map((print) => String([print.name, print.text, print.row, print.context, print.ordinal]));
+  return a.name !== '' && one === other;
+}
+
+/** The element that stood beside the old one, and that this one resembles more: it is that one, not a successor. */
+export function mistakenRival(
+  old: Fingerprint,
+  rivals: Fingerprint[],
+  now: Fingerprint,
+  use: Use,
+): Fingerprint | undefined {
+  const picks = pickedBy(old, use);
+  const isPeer = (rival: Fingerprint): boolean =>
+    use === 'read' &&
+    rival.ordinal >= 0 &&
+    String([rival.path, callingsOf(rival, use)]) === String([old.path, callingsOf(old, use)]);
+  return rivals.find((rival) => {
+    if (picks.length > 0 && isAnotherRow(old, rival, use)) return false;
+    // What was there all along is not what the step before has just brought up.
+    if (use === 'act' && old.fresh && now.fresh && rival.fresh === false) return false;
+    // Widgets keep hidden parts that are called what they are. Such a part may come into sight, but stays what it was.
+    const wasHidden = rival.box[2] * rival.box[3] <= 1;
+    if (wasHidden && rival.tag !== now.tag) return false;
+    if (wasHidden && isDouble(old, rival) && !likeness(rival, now, use).sameKey) return false;
+
+    // A list may offer its commonest choices twice.
+    if (old.role === 'option' && isDouble(old, { ...rival, ordinal: old.ordinal })) return false;
+    if (isPeer(rival) && rival.ordinal !== old.ordinal) return picks.length === 0 && now.ordinal === rival.ordinal;
+    const theirs = likeness(rival, now, use);
+    if (!theirs.sameKey && Math.max(theirs.meaning, theirs.identity) < RESEMBLANCE) return false;
+    // A box that listens for clicks has so few signals that everything resembles it.
+    const isBox = use === 'act' && !rival.role && !!old.role && now.role === old.role;
+    if (isBox && !theirs.sameKey && theirs.meaning < RESEMBLANCE) return false;
+    const ahead = lead(old, rival, now, use, 'identity');
+    return Math.abs(ahead) > NOISE ? ahead > 0 : !wasHidden && lead(old, rival, now, use, 'layout') > NOISE;
+  });
+}
+
+export function describeElement(print: Fingerprint, use: Use = 'act'): string {
+  const [calling] = callingsOf(print, use);
+  const place = print.column || print.context[0];
+  return `${print.role || print.tag}${calling ? ` "${calling}"` : ''}${place && place !== calling ? ` under "${place}"` : ''}`;
+}
+
+export function describeChange(old: Fingerprint, now: Fingerprint): string {
+  const [was, is] = [old, now].map((print) => callingsOf(print)[0]);
+  if (!was || !is) return `${describeElement(old)} is now ${describeElement(now)}`;
+  return was === is ? `"${was}" was rebuilt or moved` : `"${was}" is now "${is}"`;
+}
+
+/** Stands for what an element is called, so that an anchor can list a whole page's controls in one line. */
+export function callingHash(print: Fingerprint, use: Use = 'act'): string | undefined {
+  const [calling] = callingsOf(print, use);
+  // An icon that goes by the words beside it is not the element that shows those words.
+  const kind =
+    use === 'act' && !isField(print) && !print.attributes.title && !print.name && !print.text ? 'icon' : isField(print);
+  return (
+    calling &&
+    createHash('sha256')
+      .update([kind, ...wordsOf(calling)].join(' '))
+      .digest('base64url')
+      .slice(0, 4)
+  );
+}
+
+/** Whether something called the same was on the page beside the recorded element, and so is not that element. */
+export function wasThereBefore(print: Fingerprint, known: string | undefined, use: Use = 'act'): boolean {
+  const hash = callingHash(print, use);
+  return !!hash && !!known?.split(' ').includes(hash);
+}
