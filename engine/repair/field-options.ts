@@ -1,0 +1,259 @@
+// Finds the place of each extracted value again. The expected text only narrows the search: it never picks the place.
+import { sameValue } from '../browser/compare.js';
+import { isCaptioned } from '../browser/probing.js';
+import { convert } from '../browser/reading.js';
+import {
+  areNested,
+  type Scene,
+  type Sighted,
+  survey,
+  targetOfList,
+  targetOfPart,
+  targetOfSighted,
+} from '../browser/survey.js';
+import { callingsOf, likeness } from '../likeness/likeness.js';
+import { describeElement } from '../likeness/look-alike.js';
+import type { FieldAnchor } from '../skill/anchors.js';
+import { escapeRegExp } from '../skill/placeholders.js';
+import type { Column, Field, Step } from '../skill/playbook.js';
+import type { Case, Option } from './plan.js';
+import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';
+
+interface Found {
+  field: Field;
+  place: Ranked;
+}
+
+/** Where the value is known, a rewritten page may share little else with the old one. */
+const LEAST_SCORE_WITH_VALUE = 0.1;
+/** An input is repeated in many places, so finding it says little. */
+const LEAST_SCORE_FOR_ECHO = 0.25;
+const LEAST_SCORE_WITHOUT_VALUE = 0.6;
+const BETTER_PLACE_MARGIN = 0.15;
+const MOST_PLACES = 2;
+
+function gives(text: string, column: Column, expected: unknown): boolean {
+  try {
+    return sameValue(convert(text, column, ''), expected);
+  } catch {
+    return false;
+  }
+}
+
+/** How an element must be read to give the value, if it holds it. */
+function readingOf(element: Sighted, column: Column, expected: unknown): Column | undefined {
+  if (column.read?.startsWith('@') || gives(element.value, column, expected)) return column;
+  return gives(element.ownText, column, expected) ? { ...column, read: 'ownText' } : undefined;
+}
+
+function isTypedIn(element: Sighted, texts: Sighted[]): boolean {
+  return texts.some(
+    (other) =>
+      other.typable && (other === element || (other.frame === element.frame && element.ancestors.includes(other.id))),
+  );
+}
+
+function isEntry(element: Sighted, texts: Sighted[]): boolean {
+  return /^(option|menuitem)/.test(element.fingerprint.role) || isTypedIn(element, texts);
+}
+
+/** The old value's caption, column or id now belongs to another element, which is therefore its proper place. */
+function isOutranked(place: Ranked, all: Ranked[]): boolean {
+  return all.some(
+    (other) =>
+      !areNested(other.element, place.element) &&
+      ((isTrusted(other) && !isTrusted(place)) ||
+        other.score > Math.max(place.score + BETTER_PLACE_MARGIN, LEAST_SCORE_WITHOUT_VALUE)),
+  );
+}
+
+function shapeOf(text: string): string {
+  return text
+    .replace(/\d[\d.,]*/g, '0')
+    .replace(/\{\{[^}]*\}\}|\p{L}+(?:\s+\p{L}+)*/gu, 'a')
+    .replace(/\s/g, '');
+}
+
+async function findValue(
+  scene: Scene,
+  texts: Sighted[],
+  field: Field,
+  anchor: FieldAnchor,
+  expected: unknown,
+): Promise<Found[]> {
+  const old = anchor.element;
+  const wasEntry = old.role === 'textbox' || old.path.some((part) => /\[textbox\]/.test(part)) || old.tag === 'input';
+  const isEcho = /^\W*\{\{[^}]*\}\}\W*$/.test(old.text);
+  const isFirst = field.target.nth === 0 && old.ordinal === 0;
+  const fits = (element: Sighted): boolean =>
+    (expected === undefined
+      ? shapeOf(element.fingerprint.text) === shapeOf(old.text)
+      : !!readingOf(element, field, expected)) && !(isFirst && element.fingerprint.ordinal > 0);
+  const fitting = texts.filter(fits);
+  const holders = fitting.filter(
+    (element) =>
+      wasEntry || (element.fingerprint.tag === old.tag && !isTypedIn(element, texts)) || !isEntry(element, texts),
+  );
+  const isWrapper = (outer: Sighted): boolean =>
+    !(old.role && outer.fingerprint.role === old.role) &&
+    fitting.some((inner) => inner.frame === outer.frame && inner.ancestors.includes(outer.id));
+  const least =
+    expected === undefined ? LEAST_SCORE_WITHOUT_VALUE : isEcho ? LEAST_SCORE_FOR_ECHO : LEAST_SCORE_WITH_VALUE;
+  // A place under another caption must answer a second case, which says more than a score or an id.
+  const needsSecondCase = ({ element }: Ranked): boolean =>
+    isCaptioned(field) && !old.text.includes('{{') && !saysTheSame(old, element.fingerprint, 'read');
+  const everyPlace = rank(anchor, texts, 'read');
+  const places = rank(
+    anchor,
+    holders.filter((holder) => !isWrapper(holder)),
+    'read',
+    least,
+  ).filter(
+    (place) =>
+      !isOutranked(place, needsSecondCase(place) ? everyPlace.filter((other) => !needsSecondCase(other)) : everyPlace),
+  );
+
+  const found: Found[] = [];
+  for (const place of places.filter(({ trust }) => expected !== undefined || trust !== 'tied').slice(0, MOST_PLACES)) {
+    const target = await targetOfSighted(scene, place.element, 'read');
+    const reading = expected === undefined ? field : readingOf(place.element, field, expected);
+    const mayBeSeveral = field.target.nth === 0 && target?.css && !target.css.startsWith('#');
+    if (target)
+      found.push({ field: { ...field, ...reading, target: mayBeSeveral ? { nth: 0, ...target } : target }, place });
+  }
+  return found.length > 0 ? found : findAfterCaption(scene, texts, field, anchor, expected);
+}
+
+/** A value that now shares one element with its caption, as in "Total: 42", is cut out of it by that caption. */
+async function findAfterCaption(
+  scene: Scene,
+  texts: Sighted[],
+  field: Field,
+  anchor: FieldAnchor,
+  expected: unknown,
+): Promise<Found[]> {
+  const [caption] = callingsOf(anchor.element, 'read');
+  if (!caption || caption.includes('{{') || field.pattern || expected === undefined) return [];
+  const pattern = `^${escapeRegExp(caption)}:? *(.+)$`;
+  const holders = texts.filter((element) => gives(element.value, { ...field, pattern }, expected));
+  const element = holders.at(-1);
+  const target =
+    element && holders.every((other) => areNested(other, element)) && (await targetOfSighted(scene, element, 'read'));
+  if (!element || !target) return [];
+  const fingerprint = { ...element.fingerprint, label: caption, column: '' };
+  const place = {
+    ...likeness(anchor.element, fingerprint, 'read'),
+    element: { ...element, fingerprint },
+    trust: 'named',
+  } as const;
+  return [{ field: { ...field, pattern, target: { ...target, hasText: caption } }, place }];
+}
+
+/** Each column is looked for inside the first item, by the value that the sample expects there. */
+async function findColumns(
+  item: Sighted,
+  texts: Sighted[],
+  columns: Record<string, Column>,
+  first: unknown,
+): Promise<Record<string, Column>> {
+  const parts = texts
+    .filter((element) => element.frame === item.frame && element.ancestors.includes(item.id))
+    .reverse();
+  const entries = Object.entries(columns).map(async ([name, column]) => {
+    const expected = (first as Record<string, unknown> | undefined)?.[name];
+    const holders =
+      column.target && !column.read?.startsWith('@') ? parts.filter((part) => readingOf(part, column, expected)) : [];
+    const [part] = holders;
+    const target =
+      part && holders.every((other) => areNested(other, part)) ? await targetOfPart(item, part) : undefined;
+    return [name, part && target ? { ...readingOf(part, column, expected), target } : column];
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+async function findList(
+  scene: Scene,
+  texts: Sighted[],
+  field: Field,
+  anchor: FieldAnchor,
+  expected: unknown,
+): Promise<Found[]> {
+  const [first] = Array.isArray(expected) ? expected : [];
+  const values = typeof first === 'object' ? Object.values(first ?? {}) : [first];
+  const showsFirst = ({ value }: Sighted): boolean =>
+    values.some((text) => typeof text === 'string' && value.includes(text));
+  const holders = texts.filter((element) => {
+    const { role, ordinal } = element.fingerprint;
+    return (
+      (field.table ? /^(table|grid|treegrid)$/.test(role) : ordinal === 0) &&
+      (first === undefined || showsFirst(element))
+    );
+  });
+  const found: Found[] = [];
+  for (const place of rank(
+    anchor,
+    holders,
+    'read',
+    first === undefined ? LEAST_SCORE_WITHOUT_VALUE : LEAST_SCORE_WITH_VALUE,
+  ).slice(0, MOST_PLACES)) {
+    // The item itself may have lost to one of its parts.
+    for (const element of holders.filter((holder) => areNested(holder, place.element))) {
+      const target = await (field.table ? targetOfSighted(scene, element, 'read') : targetOfList(scene, element));
+      const each = typeof field.each === 'object' ? await findColumns(element, texts, field.each, first) : field.each;
+      if (target) found.push({ field: { ...field, target, ...(each && { each }) }, place });
+    }
+  }
+  return found;
+}
+
+/** A place under a new caption may hold the right text by chance, or for good. A change of the inputs tells which. */
+function isDoubtful({ place }: Found, anchor: FieldAnchor, places: number): boolean {
+  const recaptioned =
+    callingsOf(anchor.element, 'read').length > 0 && callingsOf(place.element.fingerprint, 'read').length > 0;
+  return !isTrusted(place) && anchor.fresh && (places > 1 || recaptioned || /\d|\{\{/.test(anchor.element.text));
+}
+
+function isRecaptioned({ place }: Found, field: Field, { element }: FieldAnchor): boolean {
+  const isEcho = element.text.includes('{{');
+  return (
+    isCaptioned(field) && !isEcho && !(isTrusted(place) && saysTheSame(element, place.element.fingerprint, 'read'))
+  );
+}
+
+/** `broken` names the fields that do not read rightly as they are written. */
+export async function fieldOptions(
+  mending: Case,
+  scene: Scene,
+  step: Step & { action: 'extract' },
+  broken: string[],
+): Promise<Option[]> {
+  const texts = await survey(scene, 'texts');
+  let options: Option[] = [{ change: 're-anchored', steps: [step], covers: 1, cost: 0.5, note: '', doubtedFields: [] }];
+  for (const name of broken) {
+    const [field, anchor] = [step.fields[name], mending.skill.anchors.steps[step.id]?.fields?.[name]];
+    if (!field || !anchor) return [];
+    const found = await (field.each || field.table ? findList : findValue)(
+      scene,
+      texts,
+      field,
+      anchor,
+      mending.expected[name],
+    );
+    options = options.flatMap((option) =>
+      found.map((one, place) => ({
+        ...option,
+        steps: option.steps.map((written) => ({
+          ...step,
+          fields: { ...(written as typeof step).fields, [name]: one.field },
+        })),
+        cost: option.cost + place + (isTrusted(one.place) ? 0 : 1),
+        note: [option.note, `${name} is now read from ${describeElement(one.place.element.fingerprint, 'read')}`]
+          .filter(Boolean)
+          .join('; '),
+        recaptionedFields: [...(option.recaptionedFields ?? []), ...(isRecaptioned(one, field, anchor) ? [name] : [])],
+        doubtedFields: [...(option.doubtedFields ?? []), ...(isDoubtful(one, anchor, found.length) ? [name] : [])],
+      })),
+    );
+  }
+  return options;
+}

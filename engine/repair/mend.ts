@@ -1,0 +1,231 @@
+// The rungs that need no model: finds a playbook that works again, and takes its evidence. `prove` then judges it.
+import { capture } from '../browser/capture.js';
+import { sampleWith } from '../browser/judgement.js';
+import type { Stage } from '../browser/stage.js';
+import { holds, whyNot } from '../browser/verify.js';
+import type { Anchors } from '../skill/anchors.js';
+import { sameData } from '../skill/diff.js';
+import { fillAll } from '../skill/placeholders.js';
+import type { Playbook, Step } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
+
+import {
+  decidesTheResult,
+  followsTheInputs,
+  isTheSameFigure,
+  leadsToTheSameRequest,
+  revealsTheSame,
+  sendsTheSameParameter,
+  type Trial,
+  winsItsTie,
+} from './corroborate.js';
+import { lostAchievement } from './kept.js';
+import { loginAsSkill, siteWithLogin } from './login-steps.js';
+import type { Case, Option, Plan } from './plan.js';
+import type { Ailment } from './reconcile.js';
+import { type Budget, search } from './search.js';
+import { maySubstitute } from './substitute.js';
+import type { Triage } from './triage.js';
+
+export interface Attempt {
+  rung: string;
+  summary: string;
+}
+
+export interface Fix {
+  playbook: Playbook;
+  anchors: Anchors;
+  /** Set when it is the site's shared login steps that were mended. */
+  site?: Skill['site'];
+  rung: 're-anchor' | 'search';
+  /** What changed, for the skill's pitfalls. */
+  lesson: string;
+}
+
+export interface MendOptions {
+  signal?: AbortSignal;
+  onProgress?(message: string): void;
+  budget?: Partial<Budget>;
+}
+
+const DEFAULT_BUDGET: Budget = { timeMs: 90_000, moves: 60 };
+/** A fault that shows on every other load may not show in the first search. */
+const MOST_SEARCHES = 4;
+const MOST_ATTEMPTS_TOLD = 12;
+const MOST_NOTES = 3;
+const NO_ANCHORS = 'These steps have no anchors to find their targets by. Once they work again, run: belay anchor';
+const NOTHING_TO_MEND = 'The playbook works as it is written.';
+
+/** The first change that only weak signals support and that nothing bears out. */
+async function unsupported(trial: Trial, plan: Plan): Promise<string | undefined> {
+  const guessed = plan.taken.flatMap(({ trust, steps }) => (trust === 'likely' || trust === 'tied' ? steps : []));
+  for (const { id } of guessed.filter((step) => !('value' in step))) {
+    const [old = {}, now = {}] = [trial.mending.skill, trial.candidate].map(({ anchors }) => anchors.steps[id]);
+    if (maySubstitute(old, now, trial.output))
+      return `The new target of "${id}" may be another command that shows the same result.`;
+  }
+  for (const { id, trust } of plan.doubts) {
+    if (leadsToTheSameRequest(trial, id) || (await sendsTheSameParameter(trial, id))) continue;
+    if (trust !== 'tied' && revealsTheSame(trial, id)) continue;
+    const { ties = [] } = plan.taken.find(({ steps }) => steps[0]?.id === id) ?? {};
+    if ((await decidesTheResult(trial, id)) && (trust !== 'tied' || (await winsItsTie(trial, id, ties)))) continue;
+    return `Nothing shows that the new target of "${id}" is the right one.`;
+  }
+  const recaptioned = plan.taken.flatMap(({ recaptionedFields = [] }) => recaptionedFields);
+  for (const field of recaptioned) {
+    if (await isTheSameFigure(trial, field)) continue;
+    return `The value found for ${field} has another caption, and no second sample shows it to be the same figure.`;
+  }
+  const fields = plan.taken
+    .flatMap(({ doubtedFields = [] }) => doubtedFields)
+    .filter((field) => !recaptioned.includes(field));
+  return (await followsTheInputs(trial, fields))
+    ? undefined
+    : `The text found for ${fields.join(', ')} does not follow the inputs.`;
+}
+
+/** New targets can be read in the playbook, so what was added, dropped or reworked is told first. */
+function lessonOf(changes: Option[]): string {
+  const ordered = changes.toSorted((a, b) => Number(a.change === 're-anchored') - Number(b.change === 're-anchored'));
+  const notes = [...new Set(ordered.map(({ note }) => note))];
+  if (notes.length === 0) return 'The site changed the addresses behind the same controls.';
+  const more = notes.length > MOST_NOTES ? `; and ${notes.length - MOST_NOTES} more` : '';
+  return `The site changed: ${notes.slice(0, MOST_NOTES).join('; ')}${more}.`;
+}
+
+async function finish(stage: Stage, mending: Case, plan: Plan, signal?: AbortSignal): Promise<Fix | string> {
+  const { skill, inputs, inLogin } = mending;
+  const changes = plan.taken.filter(({ change }) => change !== 'none');
+
+  if (changes.length === 0 && !mending.expectationFailed) return NOTHING_TO_MEND;
+  const draft = { ...skill, playbook: { ...skill.playbook, steps: plan.steps } };
+  const { playbook, anchors, report } = await capture(stage, draft, {
+    inputs,
+    repairing: skill.playbook,
+    inLogin,
+    signal,
+  });
+  if (changes.length === 0 && sameData(playbook.steps, skill.playbook.steps)) return NOTHING_TO_MEND;
+  if (!holds(report)) return whyNot(report);
+  const candidate = { ...skill, playbook, anchors };
+  const objection =
+    lostAchievement(skill, candidate) ??
+    (await unsupported({ stage, mending, candidate, output: report.output, signal }, plan));
+  if (objection) return objection;
+  const rung = changes.every(({ change }) => change === 're-anchored') ? 're-anchor' : 'search';
+  return {
+    playbook,
+    anchors,
+    rung,
+    lesson: lessonOf(changes),
+  };
+}
+
+/** A step that still works is changed to what the runs show it to need. */
+function treat({ playbook, anchors }: Skill, { stepId, kind, why }: Ailment): Fix {
+  const steps = playbook.steps.flatMap((step): Step[] => {
+    if (step.id !== stepId) return [step];
+    if (kind === 'skipped') return [];
+    if (step.action === 'fill') return [{ ...step, action: 'type' }];
+    return [{ id: `${stepId}-ready`, intent: 'Let the page finish starting', action: 'wait' }, step];
+  });
+  const kept = Object.entries(anchors.steps).filter(([id]) => steps.some((step) => step.id === id));
+  return {
+    playbook: { ...playbook, steps },
+    anchors: { ...anchors, steps: Object.fromEntries(kept) },
+    rung: 'search',
+    lesson: why,
+  };
+}
+
+async function mendSteps(
+  stage: Stage,
+  mending: Case,
+  options: MendOptions,
+  tried: Attempt[],
+): Promise<Fix | undefined> {
+  const { signal, onProgress } = options;
+  if (Object.keys(mending.skill.anchors.steps).length === 0) tried.push({ rung: 're-anchor', summary: NO_ANCHORS });
+  const budget = { ...DEFAULT_BUDGET, ...options.budget };
+  const deadline = performance.now() + budget.timeMs;
+  for (let round = 0; round < MOST_SEARCHES; round += 1) {
+    const fix = await search<Fix | { unbroken: true }>({
+      stage,
+      mending,
+      signal,
+      budget: { ...budget, timeMs: deadline - performance.now() },
+      async finish(plan) {
+        const result = await finish(stage, mending, plan, signal);
+        return result === NOTHING_TO_MEND ? { unbroken: true } : result;
+      },
+      onTried(option, why) {
+        const summary = option ? `${option.note ?? `step "${option.steps[0]?.id}" as written`}: ${why}` : why;
+        tried.push({ rung: !option || /none|re-anchored/.test(option.change) ? 're-anchor' : 'search', summary });
+        onProgress?.(summary);
+      },
+    });
+    if (!fix || !('unbroken' in fix)) return fix;
+  }
+  tried.push({
+    rung: 'search',
+    summary: `The fault did not show in ${MOST_SEARCHES} visits, so there was nothing to look at.`,
+  });
+  return undefined;
+}
+
+async function findFix(
+  stage: Stage,
+  skill: Skill,
+  { inputs, report, ailing }: Triage,
+  options: MendOptions,
+  tried: Attempt[],
+): Promise<Fix | undefined> {
+  if (ailing) return treat(skill, ailing);
+  const { fast, ...byStepsOnly } = skill.playbook;
+  if (report.degraded && holds(report)) {
+    return {
+      playbook: byStepsOnly,
+      anchors: skill.anchors,
+      rung: 'search',
+      lesson: `The fast route stopped working and was removed. ${report.degraded.message}`,
+    };
+  }
+  const broken = {
+    inputs,
+    brokenAt: report.failure?.stepId ?? report.withheld?.stepId,
+    expectationFailed: report.failure?.kind === 'expectation',
+  };
+  if (report.failure?.inLogin) {
+    const fix = await mendSteps(
+      stage,
+      { ...broken, skill: loginAsSkill(skill), expected: {}, inLogin: true },
+      options,
+      tried,
+    );
+    return fix && { ...fix, playbook: skill.playbook, anchors: skill.anchors, site: siteWithLogin(skill, fix) };
+  }
+  const expected = fillAll(sampleWith(stage, skill, inputs)?.expect ?? {}, { inputs });
+  // Had the fast route worked, the steps would not have run.
+  return mendSteps(
+    stage,
+    { ...broken, skill: { ...skill, playbook: byStepsOnly }, expected, inLogin: false },
+    options,
+    tried,
+  );
+}
+
+export async function mend(
+  stage: Stage,
+  skill: Skill,
+  triage: Triage,
+  options: MendOptions = {},
+): Promise<{ fix?: Fix; tried: Attempt[] }> {
+  const tried: Attempt[] = [];
+  const fix = await findFix(stage, skill, triage, options, tried);
+  const told = [...new Map(tried.map((attempt) => [attempt.summary, attempt])).values()].slice(0, MOST_ATTEMPTS_TOLD);
+  const ending = {
+    rung: fix?.rung ?? 'search',
+    summary: fix?.lesson ?? 'No element and no harmless move gives what the old steps achieved.',
+  };
+  return { fix, tried: [...told, ending] };
+}

@@ -1,0 +1,249 @@
+// The harmless moves that the search may add: dismiss an overlay, open a menu or tab, go on, or apply what was entered.
+import { judgeAction } from '../browser/gate.js';
+import { type Scene, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
+import { callingsOf } from '../likeness/likeness.js';
+import { wasThereBefore } from '../likeness/look-alike.js';
+import { isWrite } from '../likeness/requests.js';
+import { coverage, wordsOf } from '../likeness/words.js';
+import type { Anchor, Fingerprint } from '../skill/anchors.js';
+import { fillAll } from '../skill/placeholders.js';
+import { type Step, targetOf } from '../skill/playbook.js';
+import type { Option, Plan } from './plan.js';
+
+/** The answer that gives away least comes first. */
+const DISMISSALS = [
+  /\b(reject|decline|refuse|necessary|essential|no,? thanks?|not now|later|skip|ablehnen|refuser|rechazar|rifiuta)/i,
+  /\b(close|dismiss|got it|understood|schlie(ß|ss)en|fermer|cerrar|chiudi)|^[×✕✖x]$/i,
+  /\b(ok|okay|continue|accept|agree|allow|akzeptieren|accepter|aceptar|accetta)/i,
+];
+const GOES_ON =
+  /\b(continue|next|proceed|start|begin|enter|show|more|advanced|expand|open|edit|try|enable|unlock|weiter|continuer|continuar)\b/i;
+const APPLIES =
+  /\b(apply|search|go|find|filter|run|execute|update|refresh|show|done|ok|submit|confirm|calculate|get|continue|next)\b/i;
+const CONFIRMS = /^(ok|okay|apply|done|confirm|select|choose|set)\b/i;
+/** An icon has no name to be judged by, but its classes often say what it does. */
+const DESTROYS = /delete|remove|trash|destroy/i;
+const NEVER = /\b(log|sign) ?(out|off)\b|\b(reset|clear|cancel|undo|back)\b/i;
+/** A longer text is a panel that listens for clicks, and not a control. */
+const LONGEST_COMMAND = 50;
+/** A picker's entries lie some eight levels below what holds its buttons too. */
+const NEAR_IN_TREE = 0.2;
+const MOST_MOVES = [6, 2, 1];
+
+export interface Situation {
+  scene: Scene;
+  plan: Plan;
+  controls: Sighted[];
+  /** The anchor of the old step that cannot go on. */
+  anchor: Anchor;
+  /** Elements that look like its target, but are hidden or disabled. */
+  outOfReach: Sighted[];
+  /** What the old step brought into sight for the next one. */
+  opened?: Fingerprint;
+  freeId(base: string): string;
+}
+
+function callingOf({ fingerprint }: Sighted): string {
+  return callingsOf(fingerprint)[0] ?? '';
+}
+
+export function isDismissal(calling: string): boolean {
+  return DISMISSALS.some((words) => words.test(calling));
+}
+
+export function resolved(href: string, base: string): string | undefined {
+  return URL.canParse(href, base) ? new URL(href, base).href : undefined;
+}
+
+/** The gate's own judgement, asked ahead of time. In a sandbox it is the only time that it is asked. */
+export function readsAsEffect({ frame, fingerprint: { role, name, text, tag, attributes } }: Sighted): boolean {
+  const facts = {
+    role,
+    name,
+    text,
+    tag,
+    type: attributes.type ?? '',
+    origin: '',
+    formHasPassword: false,
+    isSearch: false,
+  };
+  const destination = attributes.href?.startsWith('#') === false ? resolved(attributes.href, frame.url()) : undefined;
+  return !!judgeAction({ id: '', intent: '', action: 'click', target: {} }, { ...facts, destination }).risk;
+}
+
+function isClickable(element: Sighted): boolean {
+  return (
+    element.visible &&
+    !element.disabled &&
+    element.signs.length > 0 &&
+    /click|check/.test(element.actions[0] ?? '') &&
+    element.fingerprint.text.length <= LONGEST_COMMAND
+  );
+}
+
+async function clicking(
+  situation: Situation,
+  element: Sighted,
+  verb: string,
+  cost: number,
+  optional = false,
+): Promise<Option[]> {
+  const target = await targetOfSighted(situation.scene, element, 'act');
+  if (!target) return [];
+  const intent = `${verb} "${callingOf(element) || element.fingerprint.tag}"`;
+  const id = situation.freeId(
+    wordsOf(`${verb.split(' ')[0]} ${callingOf(element)}`)
+      .filter((word) => /^\w+$/.test(word))
+      .slice(0, 4)
+      .join('-'),
+  );
+  const step = {
+    id,
+    intent,
+    action: element.actions[0] === 'check' ? 'check' : 'click',
+    target,
+    ...(optional && { optional }),
+  };
+  return [{ change: 'added', steps: [step as Step], covers: 0, cost, note: `a new step is needed (${intent})` }];
+}
+
+/** An overlay may not come on every visit, so the step that dismisses it is optional. */
+export async function dismissals(situation: Situation, layer: number | undefined): Promise<Option[]> {
+  const inLayers = situation.controls.filter(
+    (element) =>
+      isClickable(element) &&
+      element.actions[0] === 'click' &&
+      !readsAsEffect(element) &&
+      (element.layer ?? element.ancestors.find((id) => id === layer)),
+  );
+  const order = (element: Sighted): number => {
+    const words = [callingOf(element), ...element.fingerprint.classes].join(' ');
+    const kind = DISMISSALS.findIndex((dismissal) => dismissal.test(words) || dismissal.test(callingOf(element)));
+    const isNew = !wasThereBefore(element.fingerprint, situation.anchor.known);
+    return (
+      (kind < 0 ? 4 : kind) +
+      (element.layer === layer ? 0 : 0.5) +
+      (isNew ? 0 : 4) +
+      (element.fingerprint.attributes.href ? 2 : 0)
+    );
+  };
+  // With nothing seen to be covered, a fixed layer may be the whole application.
+  const best = inLayers
+    .filter((element) => layer !== undefined || order(element) < DISMISSALS.length)
+    .sort((a, b) => order(a) - order(b))
+    .slice(0, 4);
+  const options = best.map((element, place) =>
+    clicking(situation, element, 'Dismiss the overlay with', 1 + place, true),
+  );
+  return (await Promise.all(options)).flat();
+}
+
+/** What the steps have just chosen in a dialog or picker counts only once that is confirmed, so that step is not optional. */
+export async function confirmations(situation: Situation): Promise<Option[]> {
+  const { scene, plan, controls } = situation;
+  const last = plan.steps.at(-1);
+  const target = last && !last.optional && targetOf(last);
+  const [used] = target ? await sight(scene, fillAll(target, scene)) : [];
+  const isInPopUp = (button: Sighted, entry: Sighted): boolean =>
+    closeness(entry, button) >= NEAR_IN_TREE && !wasThereBefore(button.fingerprint, situation.anchor.known);
+  if (!used) return [];
+  const buttons = controls.filter(
+    (element) =>
+      (used.layer === undefined ? isInPopUp(element, used) : element.layer === used.layer) &&
+      element.id !== used.id &&
+      isClickable(element) &&
+      !readsAsEffect(element) &&
+      CONFIRMS.test(callingOf(element)),
+  );
+  const options = buttons
+    .slice(0, 2)
+    .map((element, place) => clicking(situation, element, 'Confirm with', 0.8 + place));
+  return (await Promise.all(options)).flat();
+}
+
+/** From 0 to 1: how far down the tree two elements part. */
+function closeness(a: Sighted, b: Sighted): number {
+  const steps = a.frame === b.frame ? a.ancestors.findIndex((id) => b.ancestors.includes(id)) : -1;
+  return steps < 0 ? 0 : 1 / (1 + steps / 2);
+}
+
+function promise({ plan, anchor, outOfReach, opened }: Situation, element: Sighted): number {
+  const calling = callingOf(element);
+  const isNew =
+    !wasThereBefore(element.fingerprint, anchor.known) || (!!element.fingerprint.fresh && !element.fingerprint.text);
+  const owes = plan.debts.length > 0;
+  const owesWrite = plan.debts.some((debt) => debt.anchor.achieved?.requests.some(isWrite));
+  const chooses = /^(option|treeitem|menuitemradio|menuitemcheckbox)$/.test(element.fingerprint.role) && !element.opens;
+  const { name, classes, attributes } = element.fingerprint;
+  if (!name && DESTROYS.test([...classes, attributes.icon].join(' '))) return 0;
+  if (chooses || NEVER.test(calling) || (readsAsEffect(element) && !owesWrite) || element.checked) return 0;
+  if (element.actions[0] === 'check') return isNew && element.fingerprint.role === 'checkbox' && !owes ? 1 : 0;
+
+  const opensIt = outOfReach.some(
+    (hidden) =>
+      hidden.frame === element.frame &&
+      [hidden.id, ...hidden.ancestors].some(
+        (id) => element.controls.includes(id) || (id === element.id && element.fingerprint.text.length < 30),
+      ),
+  );
+  const applies = owes && APPLIES.test(calling);
+  // An arrow that opened a submenu may have merged with the entry that it stood beside.
+  const wasBeside = !!opened && calling !== '' && [anchor.element?.label, anchor.element?.row].includes(calling);
+  if (!isNew && !element.opens && !opensIt && !applies && !wasBeside) return 0;
+  // Going to another page would throw away what has been entered.
+  const leaves = /^[^#]/.test(element.fingerprint.attributes.href ?? '') && !element.opens && !GOES_ON.test(calling);
+  const isChrome = element.fingerprint.path.some((part) => /^(nav|header|footer)\b/.test(part));
+  if (leaves && isChrome && plan.steps.some((step) => 'value' in step)) return 0;
+  const wanted = anchor.element ? wordsOf([...callingsOf(anchor.element), ...anchor.element.context].join(' ')) : [];
+  return (
+    5 * Number(opensIt) +
+    3 * Number(applies) +
+    4 * Number(wasBeside) +
+    3 * Math.max(0, ...outOfReach.map((hidden) => closeness(element, hidden))) +
+    2 * Number(isNew) +
+    2 * coverage(wordsOf(calling), wanted) +
+    1.5 * Number(element.opens && !owes && !outOfReach.some(({ disabled }) => disabled)) +
+    2.5 * Number(!!element.fingerprint.fresh) +
+    1.5 * Number(GOES_ON.test(calling)) +
+    Number(element.fingerprint.role === 'button') -
+    Number(!!element.fingerprint.attributes.href)
+  );
+}
+
+/** Rows and menus may show their controls only under the pointer. */
+async function hovering({ scene, plan, outOfReach: [hidden], freeId }: Situation): Promise<Option[]> {
+  const target =
+    hidden?.holder && plan.moves === 0 && (await targetOfSighted(scene, { ...hidden, id: hidden.holder }, 'act'));
+  if (!hidden || !target) return [];
+  const intent = `Point at what holds "${callingOf(hidden)}"`;
+  const steps: Step[] = [{ id: freeId('hover'), intent, action: 'hover', target }];
+  return [{ change: 'added', steps, covers: 0, cost: 4, note: `a new step is needed (${intent})` }];
+}
+
+function pressingEnter({ plan, freeId }: Situation): Option[] {
+  if (plan.debts.length === 0 || !/fill|type/.test(plan.steps.at(-1)?.action ?? '')) return [];
+  const steps: Step[] = [{ id: freeId('press-enter'), intent: 'Press Enter', action: 'press', key: 'Enter' }];
+  return [{ change: 'added', steps, covers: 0, cost: 3, note: 'a new step is needed (Press Enter)' }];
+}
+
+export async function openings(situation: Situation): Promise<Option[]> {
+  const { controls, plan } = situation;
+  const tried = new Set(plan.taken.slice(plan.taken.length - plan.moves).map(({ note }) => note));
+  const opensChoices = ({ visible, disabled, opens, actions }: Sighted): boolean =>
+    situation.opened?.role === 'option' && visible && !disabled && opens && actions.includes('click');
+  const ranked = controls
+    .filter((element) => isClickable(element) || opensChoices(element))
+    .map((element) => ({ element, promise: promise(situation, element) }))
+    // A second move must follow from the first: it is on what that opened, or applies what is owed.
+    .filter(({ element, promise }) => promise > 0 && (plan.moves === 0 || element.fresh || plan.debts.length > 0))
+    .sort((a, b) => b.promise - a.promise)
+    .slice(0, MOST_MOVES[plan.moves] ?? 0);
+  const options = ranked.map(({ element, promise }, place) => {
+    const verb = element.actions[0] === 'check' ? 'Tick' : element.opens ? 'Open' : 'Click';
+    const passing = element.layer !== undefined && isDismissal(callingOf(element)) && plan.debts.length === 0;
+    return clicking(situation, element, verb, Math.max(1.5, 6 - 0.4 * promise) + 0.4 * place + plan.moves, passing);
+  });
+  return (await Promise.all([...options, hovering(situation), pressingEnter(situation)]))
+    .flat()
+    .filter(({ note }) => !tried.has(note));
+}

@@ -1,0 +1,69 @@
+// The states of the search, and the ways from one to the next.
+import type { Glance } from '../browser/witness.js';
+import type { Anchor } from '../skill/anchors.js';
+import type { Inputs, Output } from '../skill/contract.js';
+import type { Expectation, Step } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
+import type { Trust } from './re-anchor.js';
+
+/** The broken skill, and the run on which it is mended. */
+export interface Case {
+  skill: Skill;
+  inputs: Inputs;
+  /** The output that a sample expects for these inputs, if one does. */
+  expected: Output;
+  /** The steps are the site's login steps. */
+  inLogin: boolean;
+  /** The step at which the playbook fails today. */
+  brokenAt?: string;
+  /** That step ran, and only its expectation failed. */
+  expectationFailed: boolean;
+}
+
+export type Change = 'none' | 're-anchored' | 'reworked' | 'dropped' | 'added';
+
+export interface Option {
+  change: Change;
+  /** What is run, and goes into the playbook. */
+  steps: Step[];
+  /** How many of the old steps it stands for. An added move stands for none. */
+  covers: number;
+  cost: number;
+  trust?: Trust;
+  /** The change in words, for the lesson and for the report of what was tried. */
+  note?: string;
+  /** For a tied target, the step as it would be on each element that it is tied with. */
+  ties?: Step[];
+  /** Fields whose place must be shown to follow the inputs. */
+  doubtedFields?: string[];
+  /** Fields that were known by a caption, and are now read under one that says something else. */
+  recaptionedFields?: string[];
+}
+
+/** An old step's result that has yet to come about. The plan is not done while one is open. */
+export interface Debt {
+  anchor: Anchor;
+  since: Glance;
+  binding: Expectation;
+  /** For a dropped step, the old requests of later steps, one of which may now carry its inputs. */
+  later: string[];
+}
+
+export interface Plan {
+  steps: Step[];
+  /** The next old step to account for. */
+  index: number;
+  cost: number;
+  taken: Option[];
+  /** Moves added since the last old step. Getting an overlay out of the way is not counted. */
+  moves: number;
+  debts: Debt[];
+  /** Ids of steps whose new target only the weak signals support, and that nothing has borne out yet. */
+  doubts: { id: string; trust: Trust }[];
+  /** It stands before an effect, and the remaining steps are untested. */
+  stopped: boolean;
+}
+
+export function anchorAt({ skill }: Case, index: number): Anchor {
+  return skill.anchors.steps[skill.playbook.steps[index]?.id ?? ''] ?? {};
+}

@@ -1,0 +1,117 @@
+// Rung 1: ranks the page's elements against the stored fingerprint, and says how far each can be trusted.
+import { riskOfQuestion } from '../browser/gate.js';
+import { areNested, type Sighted } from '../browser/survey.js';
+import { LIGHT_WORDS } from '../likeness/lexicon.js';
+import { callingsOf, contextLikeness, isField, type Likeness, likeness, type Use } from '../likeness/likeness.js';
+import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../likeness/look-alike.js';
+import { coverage, textLikeness, wordsOf } from '../likeness/words.js';
+import type { Anchor, Fingerprint } from '../skill/anchors.js';
+
+/**
+ * named: called the same, in the same place. keyed: it keeps an id or a field name, or is called nearly the same.
+ * likely: only the weak signals point to it. tied: another element has as good a claim.
+ * The last two must be borne out by what the step then does.
+ */
+export type Trust = 'named' | 'keyed' | 'likely' | 'tied';
+
+export interface Ranked extends Likeness {
+  element: Sighted;
+  trust: Trust;
+}
+
+/** Set on the drift corpus and on seed 1 of the generated redesigns. */
+const LEAST_SCORE = 0.3;
+const SAME_LAYOUT = 0.45;
+const CLEAR_MARGIN = 0.04;
+const SAME_MEANING = 0.9;
+const NEAR_MEANING = 0.7;
+/** A heading may say the same as the link that leads to it. */
+const INERT_PENALTY = 0.1;
+
+/** Every word of each name has its counterpart in the other: "Complete purchase" for "Place order", not "Save order". */
+export function saysTheSame(old: Fingerprint, now: Fingerprint, use: Use): boolean {
+  const [[before = ''], [after = '']] = [callingsOf(old, use), callingsOf(now, use)];
+  const agree = (a: string[], b: string[]): boolean => Math.min(coverage(a, b), coverage(b, a)) >= NEAR_MEANING;
+  if (agree(wordsOf(before), wordsOf(after))) return true;
+  const gist = (name: string): string[] => wordsOf(name).filter((word) => !LIGHT_WORDS.has(word));
+  const risk = use === 'act' ? riskOfQuestion(before) : undefined;
+  return !!risk && risk === riskOfQuestion(after) && agree(gist(before), gist(after));
+}
+
+function isToggle({ role }: Fingerprint): boolean {
+  return role === 'checkbox' || role === 'switch';
+}
+
+function isInSamePlace(old: Fingerprint, now: Fingerprint): boolean {
+  const sameColumn = !old.column || !now.column || textLikeness(old.column, now.column) >= NEAR_MEANING;
+  // A page with a new title is still one place. A section with a new heading may be another.
+  const isUnsectioned = now.context.length === 0 || (!!old.topLevel && !!now.topLevel);
+  return sameColumn && (isUnsectioned || (contextLikeness(old, now) ?? 1) >= 0.5);
+}
+
+/** A field that has taken its section's heading into its name: "Address" under "Billing" is now "Billing address". */
+function namesItsPlace(old: Fingerprint, now: Fingerprint): boolean {
+  const [before, after] = [old, now].map((print) => wordsOf(callingsOf(print)[0] ?? '')) as [string[], string[]];
+  const added = after.filter((word) => !before.includes(word));
+  const place = wordsOf(old.topLevel ? '' : old.context.slice(0, 2).join(' '));
+  return isField(old) && before.length > 0 && coverage(before, after) === 1 && coverage(added, place) === 1;
+}
+
+function trustOf(old: Fingerprint, now: Fingerprint, { meaning, sameKey }: Likeness, use: Use): Trust {
+  const inPlace = isInSamePlace(old, now);
+  if (meaning >= SAME_MEANING && (inPlace || sameKey)) return 'named';
+  // A look-alike may inherit an id with its place. A field's name, a link and a test id say what the thing is for.
+  const isOnlyTheId = use === 'act' && !likeness({ ...old, attributes: { ...old.attributes, id: '' } }, now).sameKey;
+  const isNearlyNamed = (inPlace && saysTheSame(old, now, use)) || (use === 'act' && namesItsPlace(old, now));
+  return (sameKey && !isOnlyTheId) || isNearlyNamed ? 'keyed' : 'likely';
+}
+
+/** Whether an element is known to be something other than the recorded one. */
+export function isRuledOut({ element: old, rivals = [], known }: Anchor, now: Fingerprint, use: Use): boolean {
+  if (!old) return false;
+  if (isAnotherRow(old, now, use) || meansTheOpposite(old, now, use) || mistakenRival(old, rivals, now, use))
+    return true;
+  const { meaning, sameKey } = likeness(old, now, use);
+  const enough = old.fresh && now.fresh ? NEAR_MEANING : SAME_MEANING;
+  return meaning < enough && !sameKey && wasThereBefore(now, known, use);
+}
+
+/** The elements that may be the recorded one, best first. Of an element and its parts, only the best is given. */
+export function rank(anchor: Anchor, elements: Sighted[], use: Use = 'act', leastScore = LEAST_SCORE): Ranked[] {
+  const old = anchor.element;
+  if (!old) return [];
+  // A page has few fields, so one that nothing rules out is worth a trial, which it must then pass.
+  const isSameKind = ({ visible, fingerprint }: Sighted): boolean =>
+    use === 'act' && visible && [isField, isToggle].some((kind) => kind(old) && kind(fingerprint));
+  const scored = elements
+    .map((element) => {
+      const found = likeness(old, element.fingerprint, use);
+      const penalty = use === 'act' && !element.reacts ? INERT_PENALTY : 0;
+      return { ...found, score: found.score - penalty, element, trust: trustOf(old, element.fingerprint, found, use) };
+    })
+    .filter(
+      ({ score, layout, trust, element }) =>
+        (score >= leastScore ||
+          (layout >= SAME_LAYOUT && leastScore <= LEAST_SCORE) ||
+          trust !== 'likely' ||
+          isSameKind(element)) &&
+        !isRuledOut(anchor, element.fingerprint, use),
+    )
+    .sort((a, b) => b.score - a.score);
+  const distinct: Ranked[] = [];
+  for (const entry of scored) {
+    if (!distinct.some(({ element }) => areNested(element, entry.element))) distinct.push(entry);
+  }
+  const isRival = (mine: Ranked, other: Ranked): boolean =>
+    other !== mine &&
+    other.element.typable === mine.element.typable &&
+    other.score > mine.score - CLEAR_MARGIN &&
+    (other.trust !== 'likely' || mine.trust === 'likely');
+  return distinct.map((entry) =>
+    distinct.some((other) => isRival(entry, other)) ? { ...entry, trust: 'tied' } : entry,
+  );
+}
+
+export function isTrusted({ trust }: Ranked): boolean {
+  return trust === 'named' || trust === 'keyed';
+}

@@ -1,0 +1,242 @@
+// The ways to account for one old step that acts on an element: find it again, drive it another way, or drop it.
+import { coverOf, offersOption, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
+import type { Glance } from '../browser/witness.js';
+import { callingsOf, isField, likeness } from '../likeness/likeness.js';
+import { describeChange, describeElement } from '../likeness/look-alike.js';
+import { isWrite, matters } from '../likeness/requests.js';
+import { wordsOf } from '../likeness/words.js';
+import { fill, fillAll } from '../skill/placeholders.js';
+import { type Step, targetOf } from '../skill/playbook.js';
+import { isShownAlready } from './achievement.js';
+import { confirmations, dismissals, isDismissal, openings, readsAsEffect, type Situation } from './moves.js';
+import { anchorAt, type Case, type Option } from './plan.js';
+import { isRuledOut, isTrusted, type Ranked, rank } from './re-anchor.js';
+import { isAssent, isChoice } from './substitute.js';
+
+const TRUST_COST = { named: 0.5, keyed: 0.8, likely: 2, tied: 3.5 };
+const MOST_CANDIDATES = 3;
+/** Called so nearly what the old control was that a word which reads as an effect was part of it, or stood beside it. */
+const SAME_COMMAND = 0.85;
+/** A hidden element has no place or surroundings to compare, and only suggests where to look. */
+const LEAST_HIDDEN_SCORE = 0.2;
+
+type Asking = Omit<Situation, 'outOfReach'> & { now: Glance };
+
+function canDo({ action }: Step, { actions, signs, fingerprint }: Sighted, old: Sighted['fingerprint']): boolean {
+  const [first = ''] = actions;
+  if (old.role === 'option' && isField(fingerprint)) return false;
+  if (action === 'upload') return first === 'upload' || first === 'click';
+  if (action === 'check' || action === 'uncheck') return first === 'check' || fingerprint.role === 'button';
+  if (action === 'fill' || action === 'type') {
+    const isPassword = (print: typeof old): boolean => print.attributes.type === 'password';
+    return /fill|select/.test(first) && isPassword(old) === isPassword(fingerprint);
+  }
+  if (action === 'select')
+    return /fill|select/.test(first) || (signs.length > 0 && /^(button|radiogroup|group|)$/.test(fingerprint.role));
+  return (
+    isField(old) === isField(fingerprint) || /^(combobox|button|link)$/.test(isField(old) ? old.role : fingerprint.role)
+  );
+}
+
+/** The step as it must be written for this kind of control. */
+function reworked(step: Step, { actions, fingerprint }: Sighted): Step {
+  if (step.action !== 'fill' && step.action !== 'select') return step;
+  const takesText = actions[0] === 'fill' && (step.action === 'fill' || fingerprint.role !== 'combobox');
+  return { ...step, action: takesText ? 'fill' : 'select' };
+}
+
+async function reAnchoring({ scene, anchor }: Asking, step: Step, ranked: Ranked, place: number): Promise<Option[]> {
+  const { element, trust, score } = ranked;
+  const target = await targetOfSighted(scene, element, 'act', targetOf(step)?.within?.hasText);
+  const isList = 'value' in step && step.action === 'fill' && element.fingerprint.tag === 'select';
+  if (!target || !anchor.element || (isList && !(await offersOption(element, fill(step.value, scene))))) return [];
+  const [was = '', is = ''] = [anchor.element, element.fingerprint].map((print) => callingsOf(print)[0]);
+  const intent = was && is ? step.intent.replace(`"${was}"`, () => `"${is}"`) : step.intent;
+  const changed = reworked({ ...step, intent }, element);
+  const note = describeChange(anchor.element, element.fingerprint);
+  const isGuessedWidget = changed.action !== step.action && element.fingerprint.tag !== 'select';
+  const cost =
+    TRUST_COST[trust] + place + Number(isGuessedWidget) + (isTrusted(ranked) ? 0 : 1 - score - ranked.meaning / 2);
+  const change = changed.action === step.action ? 're-anchored' : 'reworked';
+  const options: Option[] = [{ change, steps: [{ ...changed, target } as Step], covers: 1, cost, trust, note }];
+  if (changed.action === 'fill' && (step.action === 'select' || element.fingerprint.role === 'combobox')) {
+    // A text box may only narrow a list, from which the value must still be picked.
+    const picking = { ...changed, action: 'select', target } as Step;
+    options.push({ change: 'reworked', steps: [picking], covers: 1, cost: cost + 0.5, trust, note });
+  }
+  return options;
+}
+
+async function reAnchorings(asking: Asking, step: Step, ready: Ranked[]): Promise<Option[]> {
+  const each = await Promise.all(ready.map((ranked, place) => reAnchoring(asking, step, ranked, place)));
+  const roleAt = (place: number): string | undefined => ready[place]?.element.fingerprint.role;
+  return each.flatMap((options, place) => {
+    const others = each.filter((_, other) => other !== place && roleAt(other) === roleAt(place));
+    return options.map((option) => ({ ...option, ties: others.flatMap(([first]) => first?.steps ?? []) }));
+  });
+}
+
+/** A list that became a row of radio buttons or chips: the one that says the value is clicked. */
+async function choosingByClick({ scene, controls }: Asking, step: Step): Promise<Option[]> {
+  if (step.action !== 'select') return [];
+  const { value, ...rest } = step;
+  const wanted = fill(value, scene).toLowerCase();
+  const byName = (element: Sighted): boolean => fill(element.fingerprint.name, scene).toLowerCase() === wanted;
+  const choices = controls.filter(
+    ({ visible, fingerprint }) => visible && /^(radio|button|tab)$/.test(fingerprint.role),
+  );
+  const byValue = choices.filter(
+    ({ fingerprint }) => fill(fingerprint.attributes.value ?? '', scene) === fill(value, scene),
+  );
+  const [choice, other] = choices.some(byName) ? choices.filter(byName) : byValue;
+  if (!choice || other || readsAsEffect(choice)) return [];
+  const { role, tag } = choice.fingerprint;
+  const target = byName(choice) ? { role, name: value } : { css: `${tag}[value="${value}"]` };
+  const steps = [{ ...rest, action: role === 'radio' ? 'check' : 'click', target } as Step];
+  return [
+    {
+      change: 'reworked',
+      steps,
+      covers: 1,
+      cost: 2,
+      trust: 'likely',
+      note: `the list is now a choice of ${role} controls`,
+    },
+  ];
+}
+
+/** A custom list, opened and picked from in up to three steps, that became a native one. */
+async function choosingFromSelect(mending: Case, { scene, controls, plan, anchor }: Asking): Promise<Option[]> {
+  const olds = mending.skill.playbook.steps.slice(plan.index, plan.index + 3);
+  const options: Option[] = [];
+  for (const [offset, pick] of olds.entries()) {
+    const picked = anchorAt(mending, plan.index + offset);
+    const [value] = picked.element ? callingsOf(picked.element) : [];
+    const [first] = olds;
+    if (!first || !value || pick.effect || !/click|check/.test(pick.action) || (offset > 0 && !picked.fresh)) continue;
+    for (const list of controls.filter(({ visible }) => visible)) {
+      if (
+        !(await offersOption(list, fill(value, scene))) ||
+        (offset > 0 && isRuledOut(anchor, list.fingerprint, 'act'))
+      )
+        continue;
+      const target = await targetOfSighted(scene, list, 'act');
+      const steps: Step[] = target ? [{ id: pick.id, intent: pick.intent, action: 'select', target, value }] : [];
+      const trust = rank(anchor, [list])[0]?.trust ?? 'likely';
+      const note = `the choice is now made in ${describeElement(list.fingerprint)}`;
+      if (target) options.push({ change: 'reworked', steps, covers: offset + 1, cost: 0.4, trust, note });
+    }
+  }
+  return options;
+}
+
+/** A question that was answered with "Yes" or "OK" may now be answered by repeating the command that raised it. */
+function answering(mending: Case, { plan, anchor: { element: old }, controls }: Asking): Ranked[] {
+  const asked = anchorAt(mending, plan.index - 1).element;
+  const [verb] = wordsOf(asked?.name || asked?.text || '');
+  if (!old || !verb || !isAssent(old)) return [];
+  return controls
+    .filter(({ fingerprint: { role, name, fresh } }) => fresh && role === 'button' && wordsOf(name)[0] === verb)
+    .map((element) => ({ ...likeness(old, element.fingerprint), element, trust: 'likely' }));
+}
+
+function dropping(mending: Case, { plan, anchor, controls, now }: Asking, step: Step, candidates: Ranked[]): Option[] {
+  const { achieved, element } = anchor;
+  const chooses = !element || isChoice(element);
+  if (!achieved || chooses || step.effect || !/click|hover|scroll/.test(step.action)) return [];
+  const drop = (cost: number, why: string): Option[] => [
+    { change: 'dropped', steps: [], covers: 1, cost, note: `${describeElement(element)} is no longer needed: ${why}` },
+  ];
+  const hasSuccessor = candidates.some(isTrusted);
+  const next = anchorAt(mending, plan.index + 1);
+  const nextStep = mending.skill.playbook.steps[plan.index + 1];
+  const fitsNext = (control: Sighted): boolean =>
+    control.visible &&
+    !!nextStep &&
+    !!next.element &&
+    canDo(nextStep, control, next.element) &&
+    (control.typable || nextStep.action !== 'fill');
+  const forNext = rank(next, controls.filter(fitsNext));
+  const nextIsThere = forNext.some(isTrusted);
+  const calls = achieved.requests.some(matters);
+
+  // A button that seemed to do nothing may do what cannot be seen, such as copying.
+  if (isField(element) || (!achieved.changed && !/^(button|link|menuitem)$/.test(element.role)))
+    return drop(hasSuccessor ? 2.5 : 1.5, 'it changed nothing by itself');
+  if (isShownAlready(achieved, now) && (forNext.length > 0 || !next.element)) {
+    const isClear = (nextIsThere || !next.element) && (mending.brokenAt === step.id || !hasSuccessor);
+    return drop(isClear ? 0.3 : 2.5, 'the page shows its result without it');
+  }
+  if (next.fresh && nextIsThere) return drop(hasSuccessor ? 3 : 1.5, 'what it opened is there without it');
+  // The cross on one item of a list removes that item, and is no way out of an overlay.
+  const dismisses = isDismissal(callingsOf(element)[0] ?? '') && !(element.text.length <= 1 && element.ordinal >= 0);
+  if (!calls && !hasSuccessor && achieved.appeared.length === 0 && dismisses) {
+    const note = `${describeElement(element)} is not always there`;
+    return [{ change: 'reworked', steps: [{ ...step, optional: true }], covers: 1, cost: 2, note }];
+  }
+  return calls && !hasSuccessor ? drop(4, 'its request is made without it') : [];
+}
+
+export async function stepOptions(mending: Case, asking: Asking, step: Step): Promise<Option[]> {
+  const { scene, anchor, controls } = asking;
+  const old = anchor.element;
+  const mayBeEffect = !!step.effect || !!anchor.achieved?.requests.some(isWrite);
+  const able = old ? controls.filter((element) => canDo(step, element, old)) : [];
+  const shown = rank(
+    anchor,
+    able.filter(({ visible }) => visible),
+  ).filter((ranked) => ranked.meaning >= SAME_COMMAND || mayBeEffect || !readsAsEffect(ranked.element));
+  const unseen = controls.filter(({ visible }) => !visible);
+  const hidden = rank(
+    anchor,
+    able.filter(({ visible }) => !visible),
+    'act',
+    LEAST_HIDDEN_SCORE,
+  ).slice(0, 2);
+  const written = targetOf(step);
+  const [current] = written ? await sight(scene, fillAll(written, scene)) : [];
+  // A secret is not typed into a field on trial, unless that is a password field.
+  const isSecret = 'value' in step && step.value.includes('secrets.') && old?.attributes.type !== 'password';
+  // The step before still brings something up, and what was there without it is not that.
+  const wasOpened = !!old?.fresh && asking.plan.taken.findLast(({ covers }) => covers > 0)?.change !== 'dropped';
+  const mayBeGuessed = ({ element }: Ranked): boolean =>
+    !isSecret && !(wasOpened && element.fingerprint.fresh === false);
+  const ready = [...answering(mending, asking), ...shown]
+    .filter((ranked) => !ranked.element.disabled && (isTrusted(ranked) || mayBeGuessed(ranked)))
+    .slice(0, MOST_CANDIDATES);
+  // A step that opened something may be done by whatever opens it now.
+  const next = anchorAt(mending, asking.plan.index + 1);
+  const opened = next.fresh ? next.element : undefined;
+  const shut = opened ? rank(next, unseen, 'act').filter(isTrusted).slice(0, 1) : [];
+  const outOfReach = [...shut, ...hidden, ...shown.slice(0, 2).filter(({ element }) => element.disabled)].map(
+    ({ element }) => element,
+  );
+  const situation = { ...asking, outOfReach, opened };
+
+  const likeliest = current ?? ready[0]?.element;
+  const layer = likeliest && (await coverOf(likeliest));
+  const isFound = !!current || ready.some(isTrusted);
+  const isCovered = layer !== undefined || (!isFound && controls.some((control) => control.visible && control.layer));
+  // A guess that should have brought this step's control into sight, and brought nothing like it, was a wrong guess.
+  const followsGuess = asking.plan.doubts.some(({ id }) => id === asking.plan.steps.at(-1)?.id);
+  const isAstray = followsGuess && !!old?.fresh && !likeliest && outOfReach.length === 0;
+  const wasInPopUp = [1, 2, 3].some((back) => anchorAt(mending, asking.plan.index - back).element?.fresh);
+  const found = await Promise.all([
+    reAnchorings(asking, step, ready),
+    choosingByClick(asking, step),
+    current ? [] : choosingFromSelect(mending, asking),
+    dropping(mending, asking, step, shown),
+    isCovered || wasInPopUp ? confirmations(situation) : [],
+    isCovered ? dismissals(situation, layer) : [],
+    isAstray
+      ? []
+      : openings({
+          ...situation,
+          controls: controls.filter(
+            (control) => !!step.effect || control.opens || !ready.some(({ element }) => element === control),
+          ),
+        }),
+  ]);
+  const isAsWritten = ({ steps }: Option): boolean => JSON.stringify(steps) === JSON.stringify([step]);
+  return found.flat().filter((option) => !isAsWritten(option));
+}

@@ -1,0 +1,128 @@
+import { expect, test } from 'vitest';
+import { climb } from '../../engine/repair/climb/climb.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import { click, type Draft, read, setScene } from '../browser/scene.js';
+
+const { site, stage, skill, run } = await setScene();
+const set = (action: 'fill' | 'select', label: string, input: string): Draft => ({
+  action,
+  target: { label },
+  value: `{{inputs.${input}}}`,
+});
+const samples = (...all: Record<string, string>[]) => all.map((inputs, index) => ({ name: `sample-${index}`, inputs }));
+
+test('a form of eight steps climbs to an address, with its date reformatted and its values encoded', async () => {
+  site.routes['/'] = `<button onclick="tips.hidden = false">Tips</button><p id="tips" hidden>Book early.</p>
+    <form action="/rooms" onsubmit="on.value = day.value.split('-').reverse().join('/')"><label>Town <input name="town"></label>
+    <label>Arrival <input id="day" type="date"></label><input type="hidden" name="on" id="on">
+    <label>Room <select name="room"><option value="single">Single</option><option value="twin">Twin</option></select></label>
+    <label>Guest <input name="guest"></label><button>Search</button></form>`;
+  site.routes['/rooms'] = ({ query }) =>
+    `<meta charset="utf-8"><p id="offer">${[...query.values()].join(' | ').replaceAll('&', '&amp;')}</p>`;
+  const form = skill(
+    [
+      click('Tips'),
+      set('fill', 'Town', 'town'),
+      set('fill', 'Arrival', 'day'),
+      set('select', 'Room', 'room'),
+      set('fill', 'Guest', 'guest'),
+      click('Search'),
+      read('#offer'),
+    ],
+    {
+      inputs: { town: {}, day: { type: 'date' }, room: { enum: ['Single', 'Twin'] }, guest: {} },
+      // The day and the month are alike, so this sample cannot show their order.
+      samples: samples({ town: 'Bath', day: '2031-11-11', room: 'Single', guest: 'Lee' }),
+    },
+  );
+  const { gain } = await climb(stage, form);
+  expect(gain?.skill.playbook.fast).toEqual({
+    kind: 'url',
+    url: `${site.origin}/rooms?town={{inputs.town|url}}&on={{inputs.day|date:DD/MM/YYYY|url}}&room={{inputs.room|lower|url}}&guest={{inputs.guest|url}}`,
+    resumeAt: 'step-7',
+  });
+  expect(gain?.skill.playbook.steps.map(({ id }) => id)).not.toContain('step-1');
+  expect([gain?.before.steps, gain?.after.steps]).toEqual([8, 2]);
+  const inputs = { town: 'Ross & Wye', day: '2032-02-09', room: 'Twin', guest: 'Åsa #2' };
+  expect(await run(gain?.skill as Skill, { inputs })).toMatchObject({
+    route: 'url',
+    output: { result: 'Ross & Wye | 09/02/2032 | twin | Åsa #2' },
+  });
+});
+
+function serveApp(shown = "'€' + cheapest.price"): Skill {
+  site.routes['/'] =
+    `<meta charset="utf-8"><label>Part <input id="part"></label><button>Search</button><div id="out"></div><script>
+    document.querySelector('button').onclick = async () => {
+      const reply = await fetch('/api/search', { method: 'POST', headers: { 'content-type': 'application/json', 'x-client': 'web' }, body: JSON.stringify({ q: part.value, limit: 2 }) });
+      const { cheapest, hits } = (await reply.json()).data;
+      out.innerHTML = '<b id="best"></b><ul>' + hits.map(() => '<li><span></span></li>').join('') + '</ul>';
+      best.textContent = ${shown};
+      out.querySelectorAll('span').forEach((span, n) => { span.textContent = hits[n].title; });
+    };</script>`;
+  site.routes['POST /api/search'] = ({ body, headers }) => {
+    const { q } = JSON.parse(body);
+    const data = {
+      cheapest: { price: q.length * 7 },
+      hits: ['small', 'large'].map((size, id) => ({ id, title: `${size} ${q}` })),
+    };
+    return headers['x-client'] === 'web' ? { json: { data } } : { status: 400 };
+  };
+  const fields = {
+    price: { target: { css: '#best' } },
+    parts: { target: { role: 'listitem' }, each: { name: { target: { css: 'span' } } } },
+  };
+  return skill([set('fill', 'Part', 'part'), click('Search'), { action: 'extract', fields }], {
+    inputs: { part: {} },
+    samples: samples({ part: 'bolt' }, { part: 'washer' }),
+  });
+}
+
+test("a single-page app climbs to the site's own request, which runs with no browser", async () => {
+  const { gain } = await climb(stage, serveApp(), { moves: ['api-route'] });
+  expect(gain?.skill.playbook.fast).toMatchObject({
+    kind: 'api',
+    body: { q: '{{inputs.part}}', limit: 2 },
+    output: {
+      price: { path: 'data.cheapest.price', format: '€{{value}}' },
+      parts: { path: 'data.hits', each: { name: 'title' } },
+    },
+  });
+  site.visits.length = 0;
+  const { output } = await run(gain?.skill as Skill, { inputs: { part: 'a "nut"' } });
+  expect(output).toEqual({ price: '€49', parts: [{ name: 'small a "nut"' }, { name: 'large a "nut"' }] });
+  expect(site.visits.map(({ path }) => path)).toEqual(['/api/search']);
+});
+
+test('a request that agrees with the page on the samples alone is not taken', async () => {
+  const discounted = serveApp("'€' + (cheapest.price > 50 ? cheapest.price - 5 : cheapest.price)");
+  expect(await climb(stage, discounted, { moves: ['api-route'] })).toEqual({
+    declined: [expect.stringContaining('No JSON request')],
+  });
+});
+
+test('an address whose codes do not follow from the options is not taken', async () => {
+  site.routes['/'] =
+    `<form action="/rate"><label>Speed <select name="speed"><option value="air">Air</option><option value="sea">Sea</option>
+    <option value="nd">Next day</option></select></label><button>Search</button></form>`;
+  site.routes['/rate'] = '<p id="rate">Flat rate</p>';
+  const rates = skill([set('select', 'Speed', 'speed'), click('Search'), read('#rate')], {
+    inputs: { speed: { enum: ['Air', 'Sea', 'Next day'] } },
+    samples: samples({ speed: 'Air' }, { speed: 'Sea' }),
+  });
+  expect((await climb(stage, rates, { moves: ['url-route'] })).gain).toBeUndefined();
+});
+
+test('a skill with an effect is not climbed, even in a sandbox, and a broken one is sent to be healed', async () => {
+  const ordering = skill([click('Place order', { effect: 'order' }), read('p')], {
+    sandbox: true,
+    effects: { order: {} },
+  });
+  expect(await climb(stage, ordering)).toEqual({ declined: [expect.stringContaining('It has an effect')] });
+  expect(site.visits).toEqual([]);
+  site.routes['/'] = '<p>Closed</p>';
+  expect(await climb(stage, skill([read('#gone')]))).toEqual({
+    broken: true,
+    declined: [expect.stringContaining('belay heal test')],
+  });
+});

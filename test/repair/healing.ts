@@ -1,0 +1,34 @@
+// Takes a skill from a working page through triage, the rungs without a model, and the proof.
+import { capture } from '../../engine/browser/capture.js';
+import { takeProbes } from '../../engine/browser/probing.js';
+import { holds } from '../../engine/browser/verify.js';
+import { mend } from '../../engine/repair/mend.js';
+import { prove } from '../../engine/repair/prove.js';
+import { triage } from '../../engine/repair/triage.js';
+import type { Draft, Scene } from '../browser/scene.js';
+
+export const today = '2026-01-15';
+export const fill = (label, input): Draft => ({ action: 'fill', target: { label }, value: `{{inputs.${input}}}` });
+
+/** As an import does: the skill gets its anchors, and a sample that expects what the page gave. */
+export async function learn(scene: Scene, steps: Draft[], inputs = {}, terms = {}) {
+  const declared = Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, { default: value }]));
+  const draft = scene.skill(steps, { inputs: declared, ...terms });
+  const { playbook, anchors, report } = await capture(scene.stage, draft, { inputs });
+  if (!holds(report)) throw new Error(`The skill does not work on the old page: ${report.failure?.message}`);
+  const samples = [{ name: 'first', inputs, expect: report.output, checks: [] }];
+  const skill = { ...draft, contract: { ...draft.contract, samples }, playbook, anchors };
+  const probes = await takeProbes(scene.stage, skill, inputs, report.output);
+  scene.site.visits.length = 0;
+  return { ...skill, anchors: { ...anchors, probes } };
+}
+
+export async function heal({ stage }: Scene, skill, failure?) {
+  const found = await triage(stage, skill, { today, failure });
+  if (found.cause !== 'drift') return { ...found };
+  const { fix, tried } = await mend(stage, skill, found);
+  if (!fix) return { ...found, tried };
+  const fixed = { ...skill, playbook: fix.playbook, anchors: fix.anchors, site: fix.site ?? skill.site };
+  const proof = await prove(stage, skill, fixed, { intermittent: found.intermittent });
+  return { ...found, tried, fix, proof, fixed: proof.proved ? fixed : undefined };
+}
