@@ -1,0 +1,127 @@
+import { afterAll, expect, test } from 'vitest';
+import { judge } from '../../engine/agents/judge.js';
+import { ledgerFor } from '../../engine/agents/ledger.js';
+import { Model } from '../../engine/agents/model.js';
+import { repairSkill } from '../../engine/agents/repairer.js';
+import { openWorkbench, type Workbench } from '../../engine/agents/workbench.js';
+import type { Inputs } from '../../engine/skill/contract.js';
+import { Site } from '../../engine/skill/site.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import { openStore } from '../../engine/store/store.js';
+import { button, click, numbered, read, setScene } from '../browser/scene.js';
+import { call, serveMessages } from '../sites/messages.js';
+import { redirect } from '../sites/serve.js';
+import { act, type Find, finder, finishes, script } from './script.js';
+import { treeIn } from './transcript.js';
+
+const PASSWORD = 'canary-7f3a-orchard';
+const { site, stage, skill, run } = await setScene({ BELAY_SECRET_PASSWORD: PASSWORD });
+const store = await openStore({ stateDir: stage.root });
+const keeping = { artifacts: store.artifacts, folder: 'test' };
+afterAll(() => store.close());
+
+async function judged(
+  terms: Parameters<typeof skill>[1],
+  inputs: Inputs,
+  work: (bench: Workbench, find: Find) => Promise<unknown>,
+) {
+  const blank = skill([], terms, { steps: [] });
+  const bench = await openWorkbench(stage, blank, { ...keeping, inputs });
+  await bench.start();
+  await work(bench, finder(treeIn((await bench.observe()).text)));
+  await bench.close();
+  return judge(stage, blank, bench);
+}
+
+test.each([
+  ['a slip', 'shown.textContent = 1', 1],
+  ['the way to the answer', 'shown.textContent++', 2],
+])('a second click that was %s leaves the right number in the playbook', async (_what, onClick, clicks) => {
+  site.routes['/'] = `<button onclick="${onClick}">More</button><p id="shown">0</p>`;
+  const { skill: learned, verdict } = await judged(
+    { checks: [{ check: 'output', field: 'count' }] },
+    {},
+    async (bench, find) => {
+      await bench.act([
+        { action: 'click', id: find('More') },
+        { action: 'click', id: find('More') },
+      ]);
+      await bench.extract({ count: { id: find('"0"') } });
+    },
+  );
+  expect(verdict.passed).toBe(true);
+  expect(learned.playbook.steps.filter(({ action }) => action === 'click')).toHaveLength(clicks);
+});
+
+test('a playbook that fits only the sample that the doer saw fails, and the reason gives nothing away', async () => {
+  site.routes['/'] = '<label>Fruit <input></label><p id="apple">30p</p><p id="quince">95p</p>';
+  const samples = [
+    { name: 'first', inputs: { fruit: 'apple' }, expect: { price: '30p' } },
+    { name: 'second', inputs: { fruit: 'quince' }, expect: { price: '95p' } },
+  ];
+  const { verdict } = await judged({ inputs: { fruit: {} }, samples }, { fruit: 'apple' }, async (bench, find) => {
+    await bench.act([{ action: 'fill', id: find('textbox'), value: 'apple' }]);
+    await bench.extract({ price: { id: find('30p') } });
+  });
+  expect(verdict).toMatchObject({
+    passed: false,
+    reason: expect.stringContaining('The hidden sample fails'),
+    detail: expect.stringContaining('95p'),
+  });
+  expect(verdict.reason).not.toMatch(/quince|95p/);
+});
+
+test('an id from a page that has been left is not acted on', async () => {
+  site.routes['/'] = '<a href="/next">Next</a><button>Show</button>';
+  site.routes['/next'] = `<a href="/">Back</a><button onclick="fetch('/clicked')">Other</button>`;
+  const bench = await openWorkbench(stage, skill([]), { ...keeping, inputs: {} });
+  await bench.start();
+  const find = finder(treeIn((await bench.observe()).text));
+  const result = await bench.act([
+    { action: 'click', id: find('Next') },
+    { action: 'click', id: find('Show') },
+  ]);
+  await bench.close();
+  expect(result).toMatchObject({ isError: true, text: expect.stringContaining('Another page has loaded') });
+  expect(site.visits.map(({ path }) => path)).toEqual(['/', '/next']);
+});
+
+test("a model mends a site's shared login without being shown the password", async () => {
+  site.routes['/'] = ({ headers }) =>
+    headers.cookie === 'in=1'
+      ? '<button>Log out</button><p id="balance">12</p>'
+      : '<form method="post" action="/login"><label>Passphrase <input type="password" name="p"></label><button>Log in</button></form>';
+  site.routes['POST /login'] = ({ body }) => redirect('/', body === `p=${PASSWORD}` ? { 'set-cookie': 'in=1' } : {});
+  const steps = numbered(
+    [{ action: 'fill', target: { label: 'Password' }, value: '{{secrets.PASSWORD}}' }, click('Log in')],
+    'login',
+  );
+  const login = { steps, loggedIn: button('Log out'), secrets: { PASSWORD: {} } };
+  const broken: Skill = { ...skill([read('#balance')], { site: 'bank' }), site: Site.parse({ login }) };
+  const api = await serveMessages(
+    script({
+      finish: [
+        [
+          (find) => act({ action: 'fill', id: find('type=password'), value: '{{secrets.PASSWORD}}' }),
+          () => call('run_steps', { from: 'login-1' }),
+          finishes,
+        ],
+      ],
+    }),
+  );
+  const model = new Model('claude-sonnet-5-5', api.env, ledgerFor(store.spend, { skill: 'test', job: 'heal' }, {}));
+  const failure = { kind: 'target-missing', message: 'No such field.', stepId: 'login-0', inLogin: true } as const;
+  const { fix, summary } = await repairSkill(
+    stage,
+    model,
+    broken,
+    { inputs: {}, failure, tried: [] },
+    { ...keeping, maxTurns: 5 },
+  ).finally(api.close);
+  expect(
+    fix?.site?.login?.steps.map(({ id }) => id),
+    summary,
+  ).toEqual(['login-0', 'login-1']);
+  expect(await run({ ...broken, site: fix?.site })).toMatchObject({ outcome: 'passed', output: { result: '12' } });
+  expect(JSON.stringify([api.requests, fix, await store.artifacts.getJson('test/trace.json')])).not.toContain(PASSWORD);
+});
