@@ -1,0 +1,99 @@
+// What Belay asks people to review, and what a forge says became of it.
+import type { Failure } from '../browser/report.js';
+import type { Skill } from '../skill/skill.js';
+import type { Published, StoredProof } from '../store/records.js';
+
+export type { Published };
+
+export interface Measure {
+  route: string;
+  steps: number;
+  medianMs: number;
+}
+
+/** How often a skill has failed for the cause that a proposal fixes. */
+export interface Failures {
+  count: number;
+  since: number;
+  lastAt?: number;
+}
+
+/** Every text here must have its secrets masked already. It may come from a page: the forge escapes it. */
+export interface Proposal {
+  /** `login` mends a site's shared login steps. `refresh` re-dates a batch of skills, and changes no step. */
+  kind: 'heal' | 'login' | 'climb' | 'new-skill' | 'refresh';
+  /** The default branch's commit that the change was made from and proved on. */
+  base: string;
+  /** The whole new text of each file to write. Those that equal the base's are left out of the commit. */
+  files: ReadonlyMap<string, string>;
+  /** The skill at the base, and as proposed. For `login` and `refresh`, any one of those affected. */
+  before?: Skill;
+  after: Skill;
+  /** With the screenshots as masked JPEG. */
+  proof: Omit<StoredProof, 'before' | 'after'> & { before?: Uint8Array; after?: Uint8Array; heldOut?: string };
+  failure?: Failure;
+  failures?: Failures;
+  /** Why it broke: triage's reason. */
+  reason?: string;
+  /** The rung that found the fix, and what was tried before it. */
+  rung?: string;
+  tried?: { rung: string; summary: string }[];
+  /** The reviewer's hint that this revision follows. */
+  hint?: string;
+  /** For `login`, every skill that shares it. For `refresh`, the batch. */
+  affected?: string[];
+  climb?: { moves: string[]; before: Measure; after: Measure };
+  iterations?: number;
+  /** What the safety review flagged. */
+  findings?: { message: string }[];
+  costUsd?: number;
+}
+
+export interface PublishResult extends Published {
+  /**
+   * `unchanged`: this fix is already open. `kept`: people have commits on the open branch, so it was left as it is.
+   * `declined`: a person closed this same fix, and the other fields point at that proposal.
+   */
+  status: 'opened' | 'updated' | 'unchanged' | 'kept' | 'declined';
+  title: string;
+  body: string;
+}
+
+/** A `/belay retry` comment from someone with write access, not yet answered. */
+export interface Retry {
+  id: number;
+  author: string;
+  hint: string;
+}
+
+export type Inspection =
+  | { state: 'merged'; commit: string }
+  | { state: 'closed' }
+  | {
+      state: 'open';
+      /** People have commits on the branch. */
+      edited: boolean;
+      /** `moved`: call `refresh`. `changed`: the skill's own files changed, so the fix must be proved and published again. */
+      base: 'same' | 'moved' | 'changed';
+      /** `none` is not green: no check ran. */
+      checks: 'none' | 'pending' | 'passed' | 'failed';
+      retries: Retry[];
+    };
+
+/** Every method may be called again after a crash at any point, with no duplicate and no loss. */
+export interface Forge {
+  readonly kind: Published['forge'];
+  /** Opens the one proposal for this skill and kind, or revises it. `again` proposes even a fix that was declined. */
+  publish(proposal: Proposal, options?: { again?: boolean }): Promise<PublishResult>;
+  inspect(published: Published): Promise<Inspection>;
+  /** Updates the count of failures in the text, with no commit. */
+  noteFailures(published: Published, failures: Failures): Promise<void>;
+  /** Brings the branch up to the default branch, unless people have edited it or the skill's own files changed. */
+  refresh(published: Published): Promise<Published>;
+  /** Replies to a retry, after which `inspect` leaves it out. */
+  answer(published: Published, retry: Retry, text: string): Promise<void>;
+  /** Withdraws a proposal that is no longer needed; it may be made again later. One with people's commits is kept. */
+  close(published: Published, reason: string): Promise<'closed' | 'kept'>;
+  /** For `belay doctor`: says where proposals go, or throws a SetupError. */
+  check(): Promise<string>;
+}

@@ -1,0 +1,78 @@
+// What a reviewer must not miss: changes to origins, secrets, scripts and effects, and steps that were not run.
+import { sameData } from '../skill/diff.js';
+import { placeholdersIn } from '../skill/placeholders.js';
+import type { Step } from '../skill/playbook.js';
+import { originsOf, type Skill } from '../skill/skill.js';
+import { type NamedChange, stepChanges } from './changes.js';
+import { code, sentence } from './markdown.js';
+import type { Proposal } from './proposal.js';
+
+/** Lines of Markdown. An empty list means no change. */
+export type Risks = Record<'origins' | 'secrets' | 'scripts' | 'effects' | 'untested' | 'flagged', string[]>;
+
+const VERBS = { added: 'is new', removed: 'is removed', changed: 'changes' };
+
+function secretsIn(value: unknown): string[] {
+  const used = placeholdersIn(JSON.stringify(value ?? null)).filter(({ scope }) => scope === 'secrets');
+  return [...new Set(used.map(({ name }) => name))];
+}
+
+function sidesOf(change: NamedChange): Step[] {
+  return [...('before' in change ? [change.before] : []), ...('after' in change ? [change.after] : [])];
+}
+
+function openedBy(skill?: Skill): string[] {
+  const steps = [...(skill?.site?.login?.steps ?? []), ...(skill?.playbook.steps ?? [])];
+  const urls = [skill?.playbook.fast?.url, ...steps.map((step) => (step.action === 'navigate' ? step.url : undefined))];
+  return [...new Set(urls.flatMap((url) => (url && URL.canParse(url) ? [new URL(url).origin] : [])))];
+}
+
+function originRisks({ before, after }: Proposal): string[] {
+  const [old, next] = [before ? originsOf(before) : [], originsOf(after)];
+  const newlyOpened = before ? openedBy(after).filter((origin) => !openedBy(before).includes(origin)) : [];
+  return [
+    ...next.filter((origin) => !old.includes(origin)).map((origin) => `It may reach ${code(origin)}.`),
+    ...old.filter((origin) => !next.includes(origin)).map((origin) => `It may no longer reach ${code(origin)}.`),
+    ...newlyOpened.map((origin) => `It now opens ${code(origin)}.`),
+  ];
+}
+
+function untestedSteps({ after, proof }: Proposal, changes: NamedChange[]): string[] {
+  return proof.untested.map((id) => {
+    const place = after.playbook.steps.findIndex((step) => step.id === id) + 1;
+    const changed = changes.some((change) => change.id === id) ? ', **and this proposal changes it**' : '';
+    return `${place > 0 ? `Step ${place}` : 'The step'} (${code(id)}) was not run, as a proof stops before effects${changed}.`;
+  });
+}
+
+export function risksOf(proposal: Proposal): Risks {
+  const changes = stepChanges(proposal);
+  const about = (find: (step: Step) => string[], say: (found: string) => string) =>
+    changes.flatMap((change) =>
+      [...new Set(sidesOf(change).flatMap(find))].map(
+        (found) => `${change.name} (${code(change.id)}), which ${say(found)}, ${VERBS[change.kind]}.`,
+      ),
+    );
+  const { fast } = proposal.after.playbook;
+  const newRoute = sameData(proposal.before?.playbook.fast, fast) ? undefined : fast;
+  return {
+    origins: originRisks(proposal),
+    secrets: [
+      ...about(secretsIn, (name) => `uses the secret ${code(name)}`),
+      ...secretsIn(newRoute).map((name) => `The fast route sends the secret ${code(name)}.`),
+    ],
+    scripts: about(
+      (step) => (step.action === 'script' ? ['a script'] : []),
+      (script) => `runs ${script} in the page`,
+    ),
+    effects: [
+      ...about(
+        (step) => (step.effect ? [step.effect] : []),
+        (name) => `has the effect ${code(name)}`,
+      ),
+      ...(newRoute?.kind === 'api' && newRoute.method === 'POST' ? ['The fast route sends a POST request.'] : []),
+    ],
+    untested: untestedSteps(proposal, changes),
+    flagged: (proposal.findings ?? []).map(({ message }) => sentence(message)),
+  };
+}
