@@ -1,0 +1,41 @@
+import { activityInfo } from '@temporalio/activity';
+import type { Step } from '../engine/skill/playbook.js';
+import type { ApprovalRecord } from '../engine/store/records.js';
+import type { RunPlan } from '../workflows/messages.js';
+import { tell } from './alerts.js';
+import type { Project } from './project.js';
+
+export type ApprovalState = Pick<ApprovalRecord, 'status' | 'deadline' | 'decidedBy'>;
+
+/** Who approved which effects, of which version, with which inputs. It is written before the browser opens. */
+export async function recordApproval(
+  project: Project,
+  plan: RunPlan,
+  state: ApprovalState,
+  names: string[],
+): Promise<void> {
+  const { id, skill, commit, inputs } = plan;
+  const earlier = await project.store.approvals.get(id);
+  await project.store.approvals.put({
+    ...{ id, skill, commit, inputs, deadline: earlier?.deadline, ...state },
+    effects: plan.effects.filter(({ name }) => names.includes(name)),
+    workflowId: activityInfo().workflowExecution?.workflowId ?? '',
+    startedAt: earlier?.startedAt ?? Date.now(),
+    endedAt: state.status === 'pending' ? undefined : Date.now(),
+  });
+  if (state.status !== 'pending') return;
+  await tell(project, (alerts) =>
+    alerts.announce({
+      key: `approval/${id}`,
+      title: `${skill} is waiting for approval`,
+      text: `It would do: ${names.join(', ')}. Answer in the dashboard, or with: belay approve ${id}`,
+    }),
+  );
+}
+
+/** The run then waits for the step's expectation, for up to `durations.human`. */
+export function callPerson(project: Project, { id, skill }: RunPlan, step: Step): Promise<void> {
+  project.log.info({ run: id, step: step.id }, 'A run is waiting for a person.');
+  const news = { key: `person/${id}/${step.id}`, title: `${skill} is waiting for a person`, text: step.intent };
+  return tell(project, (alerts) => alerts.announce(news));
+}

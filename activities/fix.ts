@@ -1,0 +1,118 @@
+// Finding a fix, proving it and proposing it. Between these steps a fix travels as a reference.
+import { randomUUID } from 'node:crypto';
+import { cancellationSignal } from '@temporalio/activity';
+import { type Change, describeChanges } from '../engine/forge/changes.js';
+import type { Failures } from '../engine/forge/proposal.js';
+import { mend } from '../engine/repair/mend.js';
+import { prove } from '../engine/repair/prove.js';
+import type { Triage } from '../engine/repair/triage.js';
+import { sameData } from '../engine/skill/diff.js';
+import { todayIn } from '../engine/skill/inputs.js';
+import { reviewSafety } from '../engine/skill/review.js';
+import { type Skill, siteNameOf } from '../engine/skill/skill.js';
+import { siteFiles, skillFiles } from '../engine/skill/write.js';
+import type { StoredProof } from '../engine/store/records.js';
+import type { Climb, Diagnosis, Heal } from '../workflows/messages.js';
+import type { Project } from './project.js';
+import { withSlot } from './slots.js';
+
+/** What every rung leaves in the artifact store. It has no contract, so no rung can change one. */
+interface Fix extends Pick<Skill, 'playbook' | 'anchors' | 'site'> {
+  strategy?: string;
+  rung?: string;
+  lesson: string;
+}
+
+const brokenSkill = (project: Project, { commit = '', skill }: Heal): Promise<Skill> => project.skillAt(commit, skill);
+
+function applyFix(old: Skill, { playbook, anchors, site = old.site, strategy = old.strategy, lesson }: Fix): Skill {
+  // A fix to the shared login alone leaves the skill that met it as it was.
+  if (!sameData(site, old.site) && sameData(playbook, old.playbook)) return { ...old, site };
+  const pitfalls = [...new Set([...playbook.pitfalls, lesson])].filter(Boolean);
+  return { ...old, playbook: { ...playbook, pitfalls, verifiedAt: todayIn() }, anchors, site, strategy };
+}
+
+function inWords({ heading, was, now }: Change): string {
+  return [`${heading}.`, ...was.map((text) => `Was: ${text}.`), ...now.map((text) => `Now: ${text}.`)].join(' ');
+}
+
+export function failuresOf({ failures = 0, trouble, startedAt, lastFailureAt }: Heal): Failures {
+  return { count: Math.max(failures, 1), since: trouble?.at ?? startedAt, lastAt: lastFailureAt };
+}
+
+export async function mendWithoutModel(project: Project, heal: Heal, { evidence = '' }: Diagnosis): Promise<Climb> {
+  const { artifacts } = project.store;
+  const skill = await brokenSkill(project, heal);
+  const [stage, triage] = await Promise.all([project.stage(), artifacts.getJson<Triage>(evidence)]);
+
+  const onProgress = (message: string): void => project.log.debug({ heal: heal.id }, message);
+  const { fix, tried } = await withSlot(project, skill, 'background', () =>
+    mend(stage, skill, triage, { signal: cancellationSignal(), onProgress }),
+  );
+  cancellationSignal().throwIfAborted();
+  return { tried, candidate: fix && (await artifacts.putJson(`heals/${heal.id}/fix-${randomUUID()}.json`, fix)) };
+}
+
+/** The judge of every rung. What the safety review blocks is never run. */
+export async function proveFix(project: Project, heal: Heal, fix: string): Promise<StoredProof> {
+  const { artifacts } = project.store;
+  const old = await brokenSkill(project, heal);
+  const candidate = applyFix(old, await artifacts.getJson(fix));
+  const blocked = reviewSafety(old, candidate).find(({ level }) => level === 'block');
+  if (blocked) {
+    const reason = `The safety review refused it: ${blocked.message}`;
+    return { proved: false, reason, oldFails: true, passes: 0, attempts: 0, samples: [], untested: [] };
+  }
+
+  const stage = await project.stage();
+  const { before, after, ...proof } = await withSlot(project, old, 'background', () =>
+    prove(stage, old, candidate, { intermittent: heal.intermittent, signal: cancellationSignal() }),
+  );
+  cancellationSignal().throwIfAborted();
+  const keep = (name: string, image?: Uint8Array) => image && artifacts.put(`${fix}-${name}.jpg`, image);
+  return { ...proof, before: await keep('before', before), after: await keep('after', after) };
+}
+
+export async function proposeFix(project: Project, heal: Heal, ref: string, hint?: string): Promise<Heal> {
+  const { artifacts, spend } = project.store;
+  const { commit: base = '', proof, failure, reason, tried } = heal;
+  if (!proof?.proved) throw new Error('Only a proved fix is proposed.');
+  const fix = await artifacts.getJson<Fix>(ref);
+  const before = await brokenSkill(project, heal);
+  const after = applyFix(before, fix);
+  const previous = await project.repository.read(base);
+  const site = siteNameOf(before);
+  const login = sameData(after.site, before.site) ? undefined : after.site;
+  const image = (name?: string) => (name === undefined ? undefined : artifacts.get(name));
+
+  const proposed = await (await project.forge()).publish({
+    ...{ base, before, after, failure, reason, tried, hint, rung: fix.rung },
+    kind: login ? 'login' : 'heal',
+    files: new Map([
+      ...(after.playbook === before.playbook ? [] : skillFiles(after, previous)),
+      ...(login ? siteFiles(site, login, previous) : []),
+    ]),
+    proof: { ...proof, before: await image(proof.before), after: await image(proof.after) },
+    failures: failuresOf(heal),
+    affected: login && (await project.rosterAt(base)).filter((entry) => entry.site === site).map(({ name }) => name),
+    findings: reviewSafety(before, after),
+    costUsd: await spend.total({ job: heal.id }),
+  });
+
+  const { status, title: _, body: __, ...published } = proposed;
+  const changes = describeChanges({ before, after }).map(inWords);
+  const facts = {
+    published,
+    rung: fix.rung,
+    changes: changes,
+    failuresShown: heal.failures,
+  };
+  return status === 'declined'
+    ? {
+        ...heal,
+        ...facts,
+        status: 'closed',
+        reason: `${reason} A person has already closed the only fix that was found.`,
+      }
+    : { ...heal, ...facts, status: 'proposed' };
+}

@@ -1,0 +1,22 @@
+/** The names of the store's flags, or their prefixes. */
+export const FLAGS = {
+  /** By account: its encrypted session. */
+  login: 'login/',
+  /** By account: why it may not log in. */
+  pausedAccount: 'paused-account/',
+  /** By skill: why its samples are paused. */
+  pausedSkill: 'paused-skill/',
+  /** By run: the one attempt that may start effects. */
+  fence: 'fence/',
+  /** By site: a caller's run is waiting for a slot. */
+  wanted: 'wanted/',
+  /** By skill: trouble that a one-off command met, and no heal has taken up. */
+  pendingTrouble: 'pending-trouble/',
+  /** By skill: an unverified playbook that has passed in careful mode. */
+  refreshable: 'refreshable/',
+  lastRefresh: 'last-refresh',
+  /** By skill: since when samples have been expected of it. */
+  scheduledSince: 'scheduled-since/',
+  /** A random name, by which workers can tell that they share one store. */
+  identity: 'identity',
+} as const;

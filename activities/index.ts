@@ -1,0 +1,99 @@
+// Every activity, by task queue. Each is a plain function of the project, and `attend` adds the heartbeat.
+import type { RunRequest, SyncResult } from '../workflows/messages.js';
+import { sendDueAlerts } from './alerts.js';
+import { recordApproval } from './approvals.js';
+import { attend } from './attend.js';
+import type { Dispatch } from './dispatch.js';
+import { mendWithoutModel, proposeFix, proveFix } from './fix.js';
+import { obstacleToModel, openHeal, replaceHeal, reportTrouble, resumeHeals, saveHeal } from './heal.js';
+import { createLearnActivities } from './learn.js';
+import { keyReused, planRun, planSamples, requestDigestOf } from './plan.js';
+import type { Project } from './project.js';
+import { proposeRefresh } from './refresh.js';
+import { answerRetries, inspectProposal, refreshProposal, showFailures, withdrawProposal } from './review.js';
+import { abandonRun, finishedRun, replayRun, resultOf } from './run.js';
+import { alertOfIncident, closeIncident, isCleared, joinSite, probeSite, releaseHeals } from './site.js';
+import { diagnose, hasRecovered } from './triage.js';
+
+export interface Surroundings {
+  dispatch: Dispatch;
+  /** This worker serves one command, and must start nothing else. */
+  oneOff: boolean;
+  syncSchedules(): Promise<SyncResult>;
+}
+
+type Activity<Args extends unknown[], Result> = (...args: Args) => Promise<Result>;
+
+/** Binds the first argument. */
+function given<First, Args extends unknown[], Result>(first: First, work: Activity<[First, ...Args], Result>) {
+  return (...args: Args): Promise<Result> => work(first, ...args);
+}
+
+function attended<All extends Record<string, Activity<never[], unknown>>>(activities: All): All {
+  const wrap =
+    (work: Activity<never[], unknown>) =>
+    (...args: never[]) =>
+      attend(() => work(...args));
+  return Object.fromEntries(Object.entries(activities).map(([name, work]) => [name, wrap(work)])) as All;
+}
+
+export function controlActivities(project: Project, { dispatch, oneOff, syncSchedules }: Surroundings) {
+  const { durations } = project.settings;
+  const ifStanding = oneOff ? undefined : dispatch;
+  return attended({
+    durations: async () => durations,
+
+    async planRun(request: RunRequest) {
+      const earlier = await finishedRun(project, `${request.skill}/${request.key}`);
+      if (!earlier) return { durations, plan: await planRun(project, request) };
+      if (earlier.requestDigest !== requestDigestOf(request)) throw keyReused(request.key);
+      return { durations, earlier: await resultOf(project, earlier) };
+    },
+    planSamples: given(project, planSamples),
+    recordApproval: given(project, recordApproval),
+    abandonRun: given(project, abandonRun),
+    reportTrouble: given(ifStanding, given(project, reportTrouble)),
+    reportPass: async (skill: string) => ifStanding?.passed(skill),
+
+    openHeal: given(project, openHeal),
+    replaceHeal: given(project, replaceHeal),
+    saveHeal: given(ifStanding, given(project, saveHeal)),
+    obstacleToModel: given(project, obstacleToModel),
+    proposeFix: given(project, proposeFix),
+
+    inspectProposal: given(project, inspectProposal),
+    showFailures: given(project, showFailures),
+    refreshProposal: given(project, refreshProposal),
+    answerRetries: given(project, answerRetries),
+    withdrawProposal: given(project, withdrawProposal),
+
+    joinSite: given(ifStanding, given(project, joinSite)),
+    isCleared: given(project, isCleared),
+    alertOfIncident: given(project, alertOfIncident),
+    closeIncident: given(project, closeIncident),
+    releaseHeals: given(dispatch, given(project, releaseHeals)),
+
+    syncSchedules,
+    settleLearnings: createLearnActivities(project).settleLearnings,
+    resumeHeals: given(dispatch, given(project, resumeHeals)),
+    sendDueAlerts: given(project, sendDueAlerts),
+    proposeRefresh: given(project, proposeRefresh),
+  });
+}
+
+export function browserActivities(project: Project) {
+  return {
+    ...attended({
+      replayRun: given(project, replayRun),
+      diagnose: given(project, diagnose),
+      hasRecovered: given(project, hasRecovered),
+      mendWithoutModel: given(project, mendWithoutModel),
+      proveFix: given(project, proveFix),
+      probeSite: given(project, probeSite),
+    }),
+    ...createLearnActivities(project),
+  };
+}
+
+export type ControlActivities = ReturnType<typeof controlActivities>;
+export type BrowserActivities = ReturnType<typeof browserActivities>;

@@ -1,0 +1,88 @@
+// What every activity of a learning loop needs: its models, its files, and a watch for the user's cancel.
+import { ApplicationFailure } from '@temporalio/common';
+import type { Role } from '../engine/agents/access.js';
+import { ledgerFor } from '../engine/agents/ledger.js';
+import type { Model } from '../engine/agents/model.js';
+import type { Stage } from '../engine/browser/stage.js';
+import type { Settings } from '../engine/skill/settings.js';
+import type { Skill } from '../engine/skill/skill.js';
+import { type Job, LEARNING_CANCELLED, type Limits } from '../workflows/learn-messages.js';
+import { attend } from './attend.js';
+import { isCancelRequested } from './learn-desk.js';
+import type { Project } from './project.js';
+import { withSlot } from './slots.js';
+
+const CANCEL_POLL_MS = 500;
+
+/** A heal has the heals' cap. Either kind of job has a cap even where the user has set none. */
+export function limitsOf({ learning, spend }: Settings, asked: Partial<Limits> = {}, isHeal = false): Limits {
+  return {
+    iterations: asked.iterations ?? learning.iterations ?? 5,
+    turns: asked.turns ?? learning.turns ?? 30,
+    dollars: asked.dollars ?? (isHeal ? spend.perHeal : (learning.dollars ?? spend.perHeal)) ?? 5,
+  };
+}
+
+export function payerOf({ id, heal }: Pick<Job, 'id' | 'heal'>): string {
+  return heal?.healId ?? id;
+}
+
+export async function modelFor(
+  project: Project,
+  job: Pick<Job, 'id' | 'skill' | 'heal' | 'limits'>,
+  role: Role,
+): Promise<Model> {
+  const { openModel } = await import('../engine/agents/model.js');
+  const { store, settings, env } = project;
+  const caps = { ...settings.spend, perHeal: job.limits.dollars };
+  return openModel(role, settings.models, env, ledgerFor(store.spend, { skill: job.skill, job: payerOf(job) }, caps));
+}
+
+/** Browser work keeps to the limit of sessions that the skill's site and account have. */
+export function onStage<T>(project: Project, skill: Skill, work: (stage: Stage) => Promise<T>): Promise<T> {
+  return withSlot(project, skill, 'background', async () => work(await project.stage()));
+}
+
+export function fileOf({ id }: Pick<Job, 'id'>, ...parts: (string | number)[]): string {
+  return ['learnings', id, ...parts].join('/');
+}
+
+function classifyModelError(error: unknown, job: Pick<Job, 'heal'>): unknown {
+  if (!(error instanceof Error)) return error;
+  if (error.name === 'SpendRefused') {
+    const message = job.heal ? error.message : error.message.replace('spend.perHeal', "the loop's limit");
+    return ApplicationFailure.nonRetryable(message, error.name);
+  }
+  if (!('retryAfterMs' in error)) return error;
+  return ApplicationFailure.create({
+    message: error.message,
+    type: error.name,
+    nextRetryDelay: Math.ceil(Number(error.retryAfterMs)),
+  });
+}
+
+export function attendJob<T>(
+  { store }: Project,
+  job: Pick<Job, 'id' | 'heal'>,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  return attend(async (lost) => {
+    const stop = new AbortController();
+    const look = async (): Promise<void> => {
+      if (lost.aborted) stop.abort(lost.reason);
+      else if (await isCancelRequested(store, job.id).catch(() => false)) {
+        stop.abort(ApplicationFailure.nonRetryable('The loop was cancelled.', LEARNING_CANCELLED));
+      }
+    };
+    const watch = setInterval(look, CANCEL_POLL_MS);
+    try {
+      await look();
+      stop.signal.throwIfAborted();
+      return await work(stop.signal);
+    } catch (error) {
+      throw stop.signal.aborted ? stop.signal.reason : classifyModelError(error, job);
+    } finally {
+      clearInterval(watch);
+    }
+  });
+}

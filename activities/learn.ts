@@ -1,0 +1,176 @@
+// The parts of a learning loop, and a heal's third rung. The engine loads on first use: it brings Playwright and the SDK.
+import { hasModel } from '../engine/agents/access.js';
+import type { Breakage } from '../engine/agents/briefing.js';
+import type { Judged } from '../engine/agents/judge.js';
+import { practiceInputs } from '../engine/agents/samples.js';
+import { withTerms } from '../engine/agents/terms.js';
+import { costOfTurns, type Trace } from '../engine/agents/trace.js';
+import type { Workbench } from '../engine/agents/workbench.js';
+import { SetupError } from '../engine/errors.js';
+import type { Inputs } from '../engine/skill/contract.js';
+import type { Skill } from '../engine/skill/skill.js';
+import type { ArtifactRef } from '../engine/store/records.js';
+import type { Job, Progress, Teaching, Trial } from '../workflows/learn-messages.js';
+import { hintsFor } from './learn-desk.js';
+import { createGraduationActivities, type GraduationActivities } from './learn-graduation.js';
+import { attendJob, fileOf, limitsOf, modelFor, onStage, payerOf } from './learn-job.js';
+import { createRecordActivities, type RecordActivities } from './learn-records.js';
+import type { Project } from './project.js';
+
+export interface RepairRequest extends Breakage {
+  skill: string;
+  commit: string;
+  healId: string;
+}
+
+export interface RepairResult {
+  candidate?: ArtifactRef;
+  tried: Breakage['tried'];
+  costUsd: number;
+}
+
+export interface LearnActivities extends RecordActivities, GraduationActivities {
+  /** Returns the skill with its drafted contract. */
+  draftContract(job: Job, progress: Progress): Promise<ArtifactRef>;
+  /** Returns the trace. */
+  attemptTask(job: Job, number: number, subject: ArtifactRef): Promise<ArtifactRef>;
+  judgeAttempt(job: Job, number: number, subject: ArtifactRef, trace: ArtifactRef): Promise<Trial>;
+  teachLesson(job: Job, trial: Trial, subject: ArtifactRef, rolledBack: boolean): Promise<Teaching>;
+  repairWithModel(request: RepairRequest): Promise<RepairResult>;
+}
+
+export function createLearnActivities(project: Project): LearnActivities {
+  const { store, settings, env } = project;
+  const { artifacts, learnings } = store;
+
+  async function atBench<T>(
+    skill: Skill,
+    options: { inputs: Inputs; folder: string; signal: AbortSignal },
+    work: (bench: Workbench) => Promise<T>,
+  ): Promise<T> {
+    const { openWorkbench } = await import('../engine/agents/workbench.js');
+    return onStage(project, skill, async (stage) => {
+      const bench = await openWorkbench(stage, skill, { ...options, artifacts });
+      return work(bench).finally(() => bench.close());
+    });
+  }
+
+  async function repair(
+    request: RepairRequest,
+    signal: AbortSignal,
+  ): Promise<{ candidate?: ArtifactRef; summary: string }> {
+    if (!hasModel(env)) return { summary: 'Not tried: it needs a model, and ANTHROPIC_API_KEY is not set.' };
+    const { repairSkill } = await import('../engine/agents/repairer.js');
+    const job = { id: request.healId, skill: request.skill, heal: request, limits: limitsOf(settings, {}, true) };
+    const folder = `heals/${request.healId}/repair-${Date.now()}`;
+    const skill = await project.skillAt(request.commit, request.skill);
+    const model = await modelFor(project, job, 'doer');
+    const options = { maxTurns: job.limits.turns, folder, artifacts, signal };
+    const { fix, summary } = await onStage(project, skill, (stage) =>
+      repairSkill(stage, model, skill, request, options),
+    );
+    return { summary, candidate: fix && (await artifacts.putJson(`${folder}/candidate.json`, fix)) };
+  }
+
+  return {
+    ...createRecordActivities(project),
+    ...createGraduationActivities(project),
+
+    draftContract: (job, progress) =>
+      attendJob(project, job, async (signal) => {
+        const { draftContract } = await import('../engine/agents/drafter.js');
+        const model = await modelFor(project, job, 'doer');
+        const skill = await artifacts.getJson<Skill>(progress.subject);
+        const ending = await atBench(skill, { inputs: {}, folder: fileOf(job, 'draft'), signal }, async (bench) => {
+          await bench.start();
+          return draftContract(model, bench, {
+            maxTurns: job.limits.turns,
+            hints: () => hintsFor(store, job.id),
+            signal,
+          });
+        });
+        if ('reason' in ending) {
+          throw new SetupError(
+            `No contract was drafted. ${ending.reason}`,
+            'Make the goal plainer, or write the contract and pass it with --contract.',
+          );
+        }
+        return artifacts.putJson(fileOf(job, 'drafted.json'), withTerms(skill, ending.answer));
+      }),
+
+    attemptTask: (job, number, subject) =>
+      attendJob(project, job, async (signal) => {
+        const { attempt } = await import('../engine/agents/doer.js');
+        const model = await modelFor(project, job, 'doer');
+        const skill = await artifacts.getJson<Skill>(subject);
+        const inputs = job.heal?.inputs ?? practiceInputs(await project.stage(), skill);
+        const trace = await atBench(skill, { inputs, folder: fileOf(job, number), signal }, async (bench) => {
+          await bench.start();
+          const hints = () => hintsFor(store, job.id);
+          return attempt(model, bench, { maxTurns: job.limits.turns, breakage: job.heal, afresh: true, hints, signal });
+        });
+        return artifacts.putJson(fileOf(job, number, 'trace.json'), trace);
+      }),
+
+    judgeAttempt: (job, number, subject, traceRef) =>
+      attendJob(project, job, async (signal) => {
+        const { judge } = await import('../engine/agents/judge.js');
+        const trace = await artifacts.getJson<Trace>(traceRef);
+        const skill = await artifacts.getJson<Skill>(subject);
+        const judged = await onStage(project, skill, (stage) => judge(stage, skill, trace, signal));
+        const { passed, retries, durationMs } = judged.verdict;
+        const score = {
+          retries,
+          durationMs,
+          steps: judged.skill.playbook.steps.length,
+          costUsd: costOfTurns(trace.turns),
+        };
+        const ref = await artifacts.putJson(fileOf(job, number, 'judged.json'), judged);
+        return { number, trace: traceRef, judged: ref, passed, score };
+      }),
+
+    teachLesson: (job, trial, subject, rolledBack) =>
+      attendJob(project, job, async (signal) => {
+        const { teach } = await import('../engine/agents/teacher.js');
+        const judged = await artifacts.getJson<Judged>(trial.judged);
+        const review = {
+          skill: await artifacts.getJson<Skill>(subject),
+          trace: await artifacts.getJson<Trace>(trial.trace),
+          playbook: judged.skill.playbook.steps,
+          verdict: judged.verdict,
+          objective: job.objective,
+          earlier: (await learnings.get(job.id))?.iterations ?? [],
+          hints: await hintsFor(store, job.id),
+          rolledBack,
+        };
+        const { lesson, skill, turns } = await teach(
+          await modelFor(project, job, 'teacher'),
+          review,
+          artifacts,
+          signal,
+        );
+        const { hypothesis, converged, objection, stuck, climb: moves } = lesson;
+        const taught = await artifacts.putJson(fileOf(job, trial.number, 'subject.json'), skill);
+        return {
+          subject: taught,
+          hypothesis,
+          converged,
+          objection,
+          stuck,
+          moves,
+          costUsd: costOfTurns(turns),
+          modelCalls: turns.length,
+        };
+      }),
+
+    repairWithModel: (request) =>
+      attendJob(project, { id: request.healId, heal: request }, async (signal) => {
+        const { candidate, summary } = await repair(request, signal).catch((error: Error) => {
+          if (!['SpendRefused', 'SetupError'].includes(error.name)) throw error;
+          return { candidate: undefined, summary: `Stopped: ${error.message}` };
+        });
+        const costUsd = await store.spend.total({ job: payerOf({ id: request.healId }) });
+        return { candidate, tried: [{ rung: 'repair', summary }], costUsd };
+      }),
+  };
+}

@@ -1,0 +1,180 @@
+// Replays a planned run and records it. This file is why an order is never placed twice:
+//
+// 1. Before an effect, its intent is claimed in the store. The claim succeeds once, on one machine.
+// 2. An attempt that finds an intent replays nothing. It reads the result back, or reports `uncertain`.
+// 3. Each attempt takes over the run's fence, then reads the intents; an attempt claims an intent, then reads the
+//    fence. So a stalled worker that wakes up either is seen by its successor, or sees that it has been replaced.
+import { randomUUID } from 'node:crypto';
+import { activityInfo, cancellationSignal } from '@temporalio/activity';
+import { holds } from '../engine/browser/judgement.js';
+import { readBack, replay } from '../engine/browser/replay.js';
+import type { Failure, RunReport } from '../engine/browser/report.js';
+import type { EffectPolicy } from '../engine/browser/session.js';
+import { SetupError } from '../engine/errors.js';
+import { reconcile } from '../engine/repair/reconcile.js';
+import { todayIn } from '../engine/skill/inputs.js';
+import { type Skill, siteNameOf } from '../engine/skill/skill.js';
+import type { Intent, RunRecord } from '../engine/store/records.js';
+import type { RunPlan, RunResult, Trouble } from '../workflows/messages.js';
+import { callPerson } from './approvals.js';
+import { FLAGS } from './flags.js';
+import type { Project } from './project.js';
+import { looksDown, openFixOf, playbookDigestOf, stepHistory } from './records.js';
+import { noteForRefresh } from './refresh.js';
+import { withSlot } from './slots.js';
+
+export interface Replayed {
+  result: RunResult;
+  trouble?: Trouble;
+}
+
+/** Longer than any attempt can stall and still wake up with a live browser. */
+const FENCE_MS = 7 * 86_400_000;
+
+export async function resultOf(project: Project, run: RunRecord): Promise<RunResult> {
+  const { id, skill, outcome, output, outputRef, commit, inputs, durationMs, modelCalls = 0, route } = run;
+  const { failure, degraded, withheld, effects, untested, downloads, warnings, requestDigest } = run;
+  const pullRequest = run.production && (failure || degraded) ? await openFixOf(project, skill) : undefined;
+  return {
+    ...{ id, skill, outcome, output, outputRef, commit, inputs, durationMs, modelCalls, route },
+    ...{ failure, degraded, withheld, effects, untested, downloads, warnings, pullRequest, requestDigest },
+  };
+}
+
+/** A run that was interrupted before any effect is not finished: its key may be used again. */
+export async function finishedRun({ store }: Project, id: string): Promise<RunRecord | undefined> {
+  const run = await store.runs.get(id);
+  return run?.outcome === 'failed' && run.failure?.kind === 'interrupted' ? undefined : run;
+}
+
+function record(project: Project, plan: RunPlan, skill: Skill, report: RunReport): Promise<RunRecord> {
+  const { id, kind, sample, commit, inputs, requestDigest } = plan;
+  const stamped = {
+    ...{ id, skill: skill.name, kind, sample, commit, inputs, requestDigest },
+    // An interruption says nothing about the skill's health.
+    production: plan.production && !(report.outcome === 'failed' && report.failure?.kind === 'interrupted'),
+    site: siteNameOf(skill),
+    startedAt: Math.round(Date.now() - report.durationMs),
+    modelCalls: 0,
+    workflowId: activityInfo().workflowExecution?.workflowId,
+    playbookDigest: playbookDigestOf(skill),
+    looksDown: looksDown(report),
+  };
+  return project.store.runs.record(stamped, report);
+}
+
+function interrupted(intents: Intent[], reason: string): RunReport {
+  const effects = intents.map(({ effect }) => effect);
+  const advice = `${effects.join(', ')} had begun, and may or may not have happened. Look at the site before trying again.`;
+  return {
+    ...{ output: {}, route: 'ui', steps: [], checks: [], untested: [], downloads: [], traffic: [], warnings: [] },
+    outcome: effects.length > 0 ? 'uncertain' : 'failed',
+    failure: { kind: 'interrupted', message: effects.length > 0 ? `${reason} ${advice}` : reason },
+    effects,
+    durationMs: 0,
+  };
+}
+
+/** Only a yes settles it. After a no, the request may still be on its way. */
+async function settle(project: Project, plan: RunPlan, skill: Skill, intents: Intent[]): Promise<RunReport> {
+  const report = interrupted(intents, 'The worker or its browser was lost during the run.');
+  const last = skill.playbook.steps.findLast(({ effect }) => effect);
+  if (!last || !intents.some(({ stepId }) => stepId === last.id)) return report;
+  if (!(await readBack(await project.stage(), skill, last.id, plan.inputs))) return report;
+  const warning = 'The run was interrupted. A read-back confirmed its effect, but its output was not read.';
+  return { ...report, outcome: 'passed', failure: undefined, warnings: [warning] };
+}
+
+/** A worker with another store cannot see this run's intents. */
+async function requireSameStore({ store }: Project, plan: RunPlan): Promise<void> {
+  if (plan.store === undefined || plan.store === (await store.flags.get(FLAGS.identity))) return;
+  throw new SetupError(
+    `The workers do not share one store, so ${plan.id} was stopped, and its effect may or may not have happened.`,
+    'Give every worker the same store.database in belay.yaml.',
+  );
+}
+
+async function attempt(project: Project, plan: RunPlan, skill: Skill, approved: string[]): Promise<RunRecord> {
+  const { flags, intents } = project.store;
+  const guarded = plan.store !== undefined;
+  const token = randomUUID();
+  async function requireFence(): Promise<void> {
+    if (guarded && (await flags.get(FLAGS.fence + plan.id)) !== token) throw new Error('A later attempt has the run.');
+  }
+
+  await requireSameStore(project, plan);
+  if (guarded) await flags.set(FLAGS.fence + plan.id, token, { ttlMs: FENCE_MS });
+  const earlier = await finishedRun(project, plan.id);
+  if (earlier) return earlier;
+  const begun = await intents.list(plan.id);
+  if (begun.length > 0) return record(project, plan, skill, await settle(project, plan, skill, begun));
+
+  const asking: EffectPolicy = {
+    mode: 'ask',
+    approve: async ({ name }) => skill.contract.sandbox || approved.includes(name),
+    async recordIntent({ name, stepId }) {
+      // Several steps may cause one of the contract's effects, and each has its own intent.
+      const first = skill.playbook.steps.find(({ effect }) => effect === name)?.id === stepId;
+      const effect = first ? name : `${name} (step ${stepId})`;
+      await requireFence();
+      if (!(await intents.claim({ runId: plan.id, effect, stepId }))) throw new Error(`${name} has begun once.`);
+      await requireFence();
+    },
+  };
+  const signal = cancellationSignal();
+  const report = await replay(await project.stage(), skill, {
+    inputs: plan.inputs,
+    effects: plan.kind === 'run' ? asking : { mode: 'stop' },
+    sample: skill.contract.samples.find(({ name }) => name === plan.sample),
+    careful: reconcile(skill, [], todayIn()).careful,
+    screenshots: plan.screenshots,
+    awaitHuman: plan.kind === 'run' ? (step) => callPerson(project, plan, step) : undefined,
+    signal,
+  });
+  if (!holds(report)) signal.throwIfAborted();
+  await requireFence();
+  return record(project, plan, skill, report);
+}
+
+/** A guard that stops a step which used to be harmless shows that the site has changed. */
+function obstacleIn(run: RunRecord): Failure | undefined {
+  if (!run.withheld || holds(run)) return undefined;
+  return { kind: 'not-actionable', stepId: run.withheld.stepId, message: run.withheld.reason };
+}
+
+/** Compares a run of production with its playbook. No deviation, no change. */
+async function troubleOf(project: Project, skill: Skill, run: RunRecord): Promise<Trouble | undefined> {
+  if (!run.production || run.failure?.kind === 'interrupted') return undefined;
+  await noteForRefresh(project, skill, run);
+  const trouble: Trouble = { skill: run.skill, source: run.kind, runId: run.id, inputs: run.inputs, at: run.startedAt };
+  const failure = run.failure ?? run.degraded ?? obstacleIn(run);
+  if (failure) return { ...trouble, failure };
+  if (run.steps.every(({ status }) => status === 'ok')) return undefined;
+
+  return reconcile(skill, await stepHistory(project, skill), todayIn()).ailing && trouble;
+}
+
+export async function replayRun(project: Project, plan: RunPlan, approved: string[]): Promise<Replayed> {
+  const skill = await project.skillAt(plan.commit, plan.skill);
+  const urgency = plan.kind === 'run' ? 'caller' : 'background';
+  const run = await withSlot(project, skill, urgency, () => attempt(project, plan, skill, approved));
+  const { id, kind, outcome, route, durationMs, commit, failure } = run;
+  project.log.info({ run: id, kind, outcome, route, durationMs, commit, failure: failure?.message }, 'A run ended.');
+  return { result: await resultOf(project, run), trouble: await troubleOf(project, skill, run) };
+}
+
+/** Ends a run that was cancelled, or whose every attempt was lost. */
+export async function abandonRun(project: Project, plan: RunPlan, reason: string): Promise<RunResult> {
+  const { flags, intents, approvals } = project.store;
+  await requireSameStore(project, plan);
+  await flags.set(FLAGS.fence + plan.id, 'abandoned', { ttlMs: FENCE_MS });
+  await approvals.update(plan.id, ({ status }) =>
+    status === 'pending' ? { status: 'expired', endedAt: Date.now() } : {},
+  );
+  const skill = await project.skillAt(plan.commit, plan.skill);
+  const earlier = await finishedRun(project, plan.id);
+  return resultOf(
+    project,
+    earlier ?? (await record(project, plan, skill, interrupted(await intents.list(plan.id), reason))),
+  );
+}

@@ -1,0 +1,96 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { loginVault } from '../activities/logins.js';
+import type { Project } from '../activities/project.js';
+import { Alerts } from '../engine/alerts/alerts.js';
+import type { Stage } from '../engine/browser/stage.js';
+import { findRoot } from '../engine/forge/git.js';
+import { openRepository } from '../engine/forge/repository.js';
+import { once } from '../engine/forge/source.js';
+import { parseSettings, parseSkill } from '../engine/skill/catalog.js';
+import type { Files } from '../engine/skill/files.js';
+import type { Settings } from '../engine/skill/settings.js';
+import type { Skill } from '../engine/skill/skill.js';
+import { openStore } from '../engine/store/store.js';
+import { namesOf } from '../workflows/names.js';
+import { findBrowser } from './find-browser.js';
+import { createLog } from './log.js';
+
+export type { Project };
+
+export interface ProjectOptions {
+  onProgress?: (message: string) => void;
+  /** Unless BELAY_LOG_LEVEL says otherwise. Commands that print for a person log nothing. */
+  logLevel?: string;
+}
+
+function readSettings(root: string): Settings {
+  const present = ['belay.yaml', 'belay.yml', 'belay.json'].filter((name) => existsSync(join(root, name)));
+  return parseSettings(new Map(present.map((name) => [name, readFileSync(join(root, name))])));
+}
+
+/** It ignores itself, so it stays out of git even where `belay init` has not been run. */
+function makeStateDir(root: string): string {
+  const stateDir = join(root, '.belay');
+  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  if (!existsSync(join(stateDir, '.gitignore'))) writeFileSync(join(stateDir, '.gitignore'), '*\n');
+  return stateDir;
+}
+
+/** Opens the repository that holds `folder`. The browser and the forge are opened when first needed. */
+export async function openProject(
+  folder: string = process.cwd(),
+  env: NodeJS.ProcessEnv = process.env,
+  { onProgress, logLevel = 'silent' }: ProjectOptions = {},
+): Promise<Project> {
+  // A worker that reads its skills from GitHub needs only its settings, and no clone.
+  const root = await findRoot(folder).catch((error) => {
+    if (existsSync(join(folder, 'belay.yaml'))) return resolve(folder);
+    throw error;
+  });
+  const settings = readSettings(root);
+  const log = createLog(env, logLevel);
+  const stateDir = makeStateDir(root);
+  const repository = await openRepository(root, { stateDir, settings, env });
+  const store = await openStore({ stateDir, ...settings.store, env });
+  // Parsed skills last as long as the repository keeps their commit's files.
+  const parsed = new WeakMap<Files, Map<string, Skill>>();
+  let opened: Promise<Stage> | undefined;
+
+  async function openStage(): Promise<Stage> {
+    const { BrowserPool } = await import('../engine/browser/pool.js');
+    const { path, cdp, proxy, headless, recycleAfter } = settings.browser;
+    const executablePath = once(() => findBrowser({ env, setting: path, window: headless === false, onProgress }));
+    const pool = new BrowserPool({ executablePath, cdpEndpoint: cdp, upstreamProxy: proxy, headless, recycleAfter });
+    return { pool, env, root, logins: loginVault(store), timeouts: { humanMs: settings.durations.human } };
+  }
+
+  return {
+    root,
+    stateDir,
+    env,
+    settings,
+    names: namesOf(settings.project),
+    repository,
+    store,
+    alerts: new Alerts(store, settings.alerts, env),
+    log,
+    stage() {
+      opened ??= openStage();
+      return opened;
+    },
+    forge: once(async () => (await import('../engine/forge/forge.js')).openForge(repository, settings, env)),
+    async skillAt(commit, name) {
+      const files = await repository.read(commit);
+      const skills = parsed.get(files) ?? new Map<string, Skill>();
+      const skill = skills.get(name) ?? parseSkill(files, name);
+      parsed.set(files, skills.set(name, skill));
+      return skill;
+    },
+    rosterAt: async (commit) => (await import('./roster.js')).readRoster(repository, commit),
+    async close() {
+      await (await opened)?.pool.close();
+      await store.close();
+    },
+  };
+}

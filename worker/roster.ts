@@ -1,0 +1,68 @@
+// Parsing a thousand skills takes seconds, so what status and sync need is kept on disk by the files' digest.
+import { createHash, randomUUID } from 'node:crypto';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Roster, RosterEntry } from '../activities/roster.js';
+import { UsageError } from '../engine/errors.js';
+import type { Repository } from '../engine/forge/repository.js';
+import { packagePath } from '../engine/package-root.js';
+import { parseSettings, parseSkill, skillNames } from '../engine/skill/catalog.js';
+import { type Files, SETTINGS_FILE, skillPaths } from '../engine/skill/files.js';
+import { siteNameOf } from '../engine/skill/skill.js';
+import { cronCalendars, longestGap } from '../schedules/cron.js';
+
+interface Saved {
+  /** Another version of Belay may judge the same files differently. */
+  version: string;
+  commit: string;
+  /** By the digest of the skill's files. */
+  entries: Record<string, RosterEntry>;
+}
+
+function entryOf(files: Files, name: string): RosterEntry {
+  try {
+    const skill = parseSkill(files, name);
+    const { goal, schedule, effects } = skill.contract;
+    const cron = schedule && cronCalendars(schedule.cron);
+    if (cron && 'refused' in cron) throw new UsageError(`${skillPaths(name).contract}: ${cron.refused}`);
+    const gapMs = schedule && longestGap(schedule.cron);
+    return { name, goal, site: siteNameOf(skill), schedule, gapMs, effects: Object.keys(effects) };
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return { name, effects: [], problem: error.message };
+  }
+}
+
+function digestOf(files: Files, name: string): string {
+  const hash = createHash('sha1');
+  for (const path of [SETTINGS_FILE, ...Object.values(skillPaths(name))]) {
+    hash.update(path).update(files.get(path) ?? '');
+  }
+  return hash.digest('hex');
+}
+
+export async function readRoster(repository: Repository, commit: string): Promise<Roster> {
+  const path = join(repository.stateDir, 'roster.json');
+  const { version } = JSON.parse(await readFile(packagePath('package.json'), 'utf8'));
+  const found: Saved | undefined = await readFile(path, 'utf8')
+    .then(JSON.parse)
+    .catch(() => undefined);
+  const saved = found?.version === version ? found : undefined;
+  if (saved?.commit === commit) return Object.values(saved.entries);
+
+  const files = await repository.read(commit);
+  // Bad settings are one error, and not a thousand broken skills.
+  parseSettings(files);
+  const entries: Saved['entries'] = {};
+  for (const name of skillNames(files)) {
+    const digest = digestOf(files, name);
+    const known = saved?.entries[digest];
+    entries[digest] = known && !known.problem ? known : entryOf(files, name);
+    if (!known) await breathe();
+  }
+  const draft = `${path}.${randomUUID()}`;
+  await writeFile(draft, JSON.stringify({ version, commit, entries } satisfies Saved));
+  await rename(draft, path);
+  return Object.values(entries);
+}

@@ -1,0 +1,7 @@
+// Every workflow that a worker runs. Read run.ts first, then sample.ts and heal.ts.
+export { heal } from './heal.js';
+export { learn } from './learn.js';
+export { run } from './run.js';
+export { sample } from './sample.js';
+export { site } from './site.js';
+export { sync } from './sync.js';

@@ -1,0 +1,54 @@
+// Names the cause of a failure and, if the site has changed, climbs to the first fix that is proved.
+import { executeChild, uuid4 } from '@temporalio/workflow';
+import { learn } from './learn.js';
+import type { Climb, Diagnosis, Heal } from './messages.js';
+import { inTurn, names, type Proxies } from './proxies.js';
+
+export async function treat(use: Proxies, before: Heal, hint?: string): Promise<Heal> {
+  const diagnosis = await inTurn(() => use.browser.diagnose(before));
+  const { cause, reason, commit, inputs, failure, intermittent, incident, screenshot } = diagnosis;
+
+  if (cause === 'healthy' || cause === 'flaky' || diagnosis.callersFault) {
+    // A skill that works again after waiting keeps the cause that it waited for.
+    return { ...before, status: 'healthy', cause: before.cause ?? cause, reason, commit };
+  }
+
+  const found = { cause, reason, commit, inputs, failure, intermittent, incident, screenshot };
+  const heal: Heal = { ...before, ...found, tried: [], treatedAt: Date.now() };
+  // An outage or a paused account is the site's business. A broken shared login is mended by the first to meet it.
+  if (incident && !(await use.control.joinSite(heal)).mends) return { ...heal, status: 'waiting' };
+  return cause === 'drift' ? climb(use, heal, diagnosis, hint) : { ...heal, status: 'needs-human' };
+}
+
+async function climb({ browser, control }: Proxies, heal: Heal, diagnosis: Diagnosis, hint?: string): Promise<Heal> {
+  const { skill, id: healId } = heal;
+  const { commit, inputs, intermittent, failure = { kind: 'check', message: diagnosis.reason } } = diagnosis;
+  const tried: Heal['tried'] = [];
+  const broken = { healId, inputs, failure, intermittent, tried, hint };
+
+  const reanchorOrSearch = (): Promise<Climb> => inTurn(() => browser.mendWithoutModel(heal, diagnosis));
+  const repair = (): Promise<Climb> => inTurn(() => browser.repairWithModel({ skill, commit, ...broken }));
+  const relearn = (): Promise<Climb> =>
+    executeChild(learn, { workflowId: names().learn(skill, uuid4()), args: [{ skill, commit, heal: broken }] });
+
+  // Cheapest first. A hint is for the model: without one, the same fix would be found again.
+  for (const rung of hint ? [repair, relearn] : [reanchorOrSearch, repair, relearn]) {
+    if (rung === repair) {
+      const obstacle = await control.obstacleToModel();
+      if (obstacle) {
+        tried.push({ rung: 'repair and relearn', summary: obstacle });
+        break;
+      }
+      await control.saveHeal({ ...heal, tried });
+    }
+
+    const { candidate, tried: attempts } = await rung();
+    tried.push(...attempts);
+    if (!candidate) continue;
+
+    const proof = await inTurn(() => browser.proveFix(heal, candidate));
+    if (proof.proved) return control.proposeFix({ ...heal, tried, proof }, candidate, hint);
+    tried.push({ rung: 'proof', summary: proof.reason ?? 'The fix was not proved.' });
+  }
+  return { ...heal, status: 'needs-human', tried, reason: `${diagnosis.reason} No fix was proved.` };
+}

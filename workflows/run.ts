@@ -1,0 +1,83 @@
+// One call of a skill: pin a version, get approval for its effects, replay it, and report any trouble.
+import {
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  defineUpdate,
+  isCancellation,
+  setHandler,
+} from '@temporalio/workflow';
+import { type Decision, type RunPlan, type RunRequest, type RunResult, UPDATES } from './messages.js';
+import { inTurn, local, PRIORITY, type Proxies, proxies, reasonOf, typeOf } from './proxies.js';
+
+const decide = defineUpdate<void, [Decision]>(UPDATES.decide);
+
+export async function run(request: RunRequest): Promise<RunResult> {
+  const answer = listenForDecision();
+  const { plan, durations, earlier } = await local.planRun(request);
+  if (!plan) return earlier;
+  const use = proxies(durations, PRIORITY.run);
+
+  try {
+    const approved = await approvedEffects(use, request, plan, answer);
+    const { result, trouble } = await inTurn(() => use.browser.replayRun(plan, approved));
+    if (trouble) await CancellationScope.nonCancellable(() => use.control.reportTrouble(trouble));
+    return result;
+  } catch (error) {
+    // Whatever went wrong, the caller must learn whether an effect may have happened.
+    const reason = isCancellation(error) ? 'The run was cancelled.' : reasonOf(error);
+    const result = await CancellationScope.nonCancellable(() => use.control.abandonRun(plan, reason));
+    if (result.effects.length === 0 && ['UsageError', 'SetupError'].includes(typeOf(error) ?? '')) throw error;
+    return result;
+  }
+}
+
+interface Answer {
+  open: boolean;
+  decision?: Decision;
+}
+
+function listenForDecision(): Answer {
+  const answer: Answer = { open: false };
+  const take = (decision: Decision): void => {
+    answer.decision = decision;
+  };
+  const validator = (decision: Decision): void => {
+    if (!answer.open || answer.decision)
+      throw ApplicationFailure.nonRetryable('This run is not waiting for approval.', 'UsageError');
+    if (typeof decision?.approved !== 'boolean' || !decision.by) {
+      throw ApplicationFailure.nonRetryable('A decision needs "approved" and "by".', 'UsageError');
+    }
+  };
+  setHandler(decide, take, { validator });
+  return answer;
+}
+
+/** An approval holds for this plan only: its commit, its inputs, and the effects that it names. */
+async function approvedEffects(
+  { control, durations }: Proxies,
+  { approval, waitForApproval }: RunRequest,
+  plan: RunPlan,
+  answer: Answer,
+): Promise<string[]> {
+  const needed = plan.effects.map(({ name }) => name);
+  const valid = approval && (approval.commit ?? plan.commit) === plan.commit;
+  const given = needed.filter((name) => valid && (approval.effects === 'all' || approval.effects.includes(name)));
+
+  if (given.length === needed.length || !waitForApproval) {
+    if (given.length > 0) await control.recordApproval(plan, { status: 'approved', decidedBy: approval?.by }, given);
+    return given;
+  }
+
+  answer.open = true;
+  try {
+    await control.recordApproval(plan, { status: 'pending', deadline: Date.now() + durations.approval }, needed);
+    await condition(() => answer.decision !== undefined, durations.approval);
+  } finally {
+    answer.open = false;
+  }
+  const { decision } = answer;
+  const status = decision ? (decision.approved ? 'approved' : 'refused') : 'expired';
+  await control.recordApproval(plan, { status, decidedBy: decision?.by }, needed);
+  return status === 'approved' ? needed : [];
+}
