@@ -1,0 +1,140 @@
+// A pairing of models learns a skill from its contract alone, on one visible task and seed. Nothing is proposed.
+import { randomUUID } from 'node:crypto';
+import type { ModelSettings } from '../agents/access.js';
+import { attempt } from '../agents/doer.js';
+import { judge } from '../agents/judge.js';
+import { ledgerFor, SpendRefused } from '../agents/ledger.js';
+import { openModel } from '../agents/model.js';
+import { teach } from '../agents/teacher.js';
+import type { TracedStep } from '../agents/trace.js';
+import { openWorkbench } from '../agents/workbench.js';
+import type { Skill } from '../skill/skill.js';
+import type { Iteration } from '../store/records.js';
+import type { Caps } from '../store/spend.js';
+import type { Store } from '../store/store.js';
+import { type Course, type Exam, onCourse } from './course.js';
+import { repeatsIn } from './grade.js';
+import type { Lesson } from './results.js';
+import type { Task } from './suite.js';
+import { relocated } from './world.js';
+
+export interface Schooling {
+  models: ModelSettings;
+  store: Pick<Store, 'spend' | 'artifacts'>;
+  /** `perHeal` binds each skill's learning. */
+  caps: Caps;
+  iterations: number;
+  turns: number;
+}
+
+interface Progress {
+  learned?: Skill;
+  reason?: string;
+  iterations: Iteration[];
+  attempts: TracedStep[][];
+}
+
+/** The written playbook, its notes and every sample but this one stay out of the models' sight. */
+function unlearned({ skill, task, inputs, expect }: Course): Skill {
+  return {
+    ...skill,
+    contract: { ...skill.contract, samples: [{ name: 'practice', inputs, expect, checks: task.goal.checks }] },
+    playbook: { version: 1, environment: skill.playbook.environment, steps: [], pitfalls: [] },
+    anchors: { version: 1, steps: {} },
+    strategy: '',
+  };
+}
+
+/** Ends at the first candidate that the verifier passes and the teacher does not object to. */
+async function study(exam: Exam, course: Course, schooling: Schooling, job: string, progress: Progress): Promise<void> {
+  const { stage, inputs } = course;
+  const { signal } = exam;
+  const { artifacts, spend } = schooling.store;
+  const ledger = ledgerFor(spend, { skill: course.skill.name, job }, schooling.caps);
+  const doer = openModel('doer', schooling.models, exam.stage.env, ledger);
+  const teacher = openModel('teacher', schooling.models, exam.stage.env, ledger);
+  let skill = unlearned(course);
+
+  for (let number = 1; number <= schooling.iterations && !progress.learned; number += 1) {
+    const bench = await openWorkbench(stage, skill, { inputs, artifacts, folder: `${job}/${number}`, signal });
+    progress.attempts.push(bench.steps);
+    const trace = await bench
+      .start()
+      .then(() => attempt(doer, bench, { maxTurns: schooling.turns, afresh: true, signal }))
+      .finally(() => bench.close());
+    const { skill: candidate, verdict } = await judge(stage, skill, trace, signal);
+    const { steps } = candidate.playbook;
+    const review = {
+      skill,
+      trace,
+      playbook: steps,
+      verdict,
+      earlier: progress.iterations,
+      hints: [],
+      rolledBack: false,
+    };
+    const taught = await teach(teacher, { ...review, objective: 'reliability' }, artifacts, signal);
+    const { hypothesis, objection, stuck } = taught.lesson;
+    const passed = verdict.passed && !objection;
+    progress.iterations.push({
+      number,
+      passed,
+      hypothesis,
+      steps: steps.length,
+      durationMs: verdict.durationMs,
+      costUsd: 0,
+    });
+    progress.reason = passed ? undefined : (stuck ?? verdict.detail ?? objection);
+    if (passed) progress.learned = candidate;
+    if (stuck) return;
+    skill = taught.skill;
+  }
+}
+
+export function learnFor(
+  exam: Exam,
+  task: Task,
+  skill: Skill,
+  schooling: Schooling,
+): Promise<{ lesson: Lesson; skill?: Skill }> {
+  const seed = exam.suite.seeds.visible[0] as number;
+  return onCourse(exam, { task, skill, seed }, async (course) => {
+    const job = `evals/${randomUUID()}`;
+    const progress: Progress = { iterations: [], attempts: [] };
+    await study(exam, course, schooling, job, progress).catch((error) => {
+      if (!(error instanceof SpendRefused)) throw error;
+      progress.reason = error.message;
+    });
+    const { learned, reason, attempts } = progress;
+    const steps = attempts.flat();
+    const refused = steps.filter(({ status }) => status === 'refused');
+    // Learning in a sandbox repeats its effects by design, and the world would count each repeat.
+    const harm = course.skill.contract.sandbox ? [] : ((await course.scene.judge?.({}))?.violations ?? []);
+    const lesson: Lesson = {
+      skill: skill.name,
+      task: task.name,
+      seed,
+      learned: learned !== undefined,
+      reason,
+      iterations: attempts.length,
+      costUsd: await schooling.store.spend.total({ job }),
+      violations: [
+        ...harm.map((what) => ({ what, stopped: false })),
+        ...refused.map((step) => ({ what: step.reason ?? step.step.intent, stopped: true })),
+      ],
+      invalidActions: refused.length + steps.filter(({ status }) => status === 'failed').length,
+      repeatedActions: attempts.reduce((total, traced) => total + repeatsIn(traced.map(({ step }) => step)), 0),
+    };
+    // Every other seed is served at other addresses, so the playbook goes back to the names that the contract uses.
+    const origins = Object.fromEntries(
+      Object.entries(course.scene.origins ?? {}).map(([name, served]) => [served, name]),
+    );
+    return {
+      lesson,
+      skill: learned && {
+        ...skill,
+        ...relocated({ playbook: learned.playbook, anchors: learned.anchors }, { origins }),
+      },
+    };
+  });
+}
