@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { UsageError } from '../../../engine/errors.js';
+import type { ImportOptions } from '../importer.js';
+import { examples, keyValues } from '../options.js';
+import { EXIT, paint, print, warn } from '../output.js';
+
+type Options = ImportOptions & { json?: boolean };
+
+async function importPath(path: string, options: Options): Promise<void> {
+  const { findSources } = await import('../../../engine/skill/import/sources.js');
+  const { describeImported, importSources } = await import('../importer.js');
+
+  const { sources, skipped, isFolder } = await findSources(path);
+  if (sources.length > 1 && (options.name || options.goal || options.output)) {
+    throw new UsageError(
+      `${path} holds ${sources.length} skills, and --name, --goal and --output describe one. Leave them out.`,
+    );
+  }
+  const { imported, refused } = await importSources(sources, options);
+  const [only] = imported;
+  if (!isFolder && !only) throw refused[0]?.error;
+
+  const warnings = [
+    ...skipped.map((file) => `${file}: Skipped, as it is not a recording.`),
+    ...imported.flatMap((one) => one.warnings),
+  ];
+  for (const warning of warnings) warn(warning);
+  const failed = refused.map(({ file, error }) => ({ file, error: error.message }));
+  const secrets = [...new Set(imported.flatMap((one) => one.secrets))];
+  const text = [
+    ...imported.flatMap(describeImported),
+    ...failed.map(({ file, error }) => `${paint('red', 'Not imported')} ${file}\n${error.replace(/^/gm, '  ')}`),
+    ...(only?.steps ? [`Next: review and commit, then: belay run ${only.skill}`] : []),
+  ];
+  const code = refused.some(({ error }) => error instanceof UsageError)
+    ? EXIT.usage
+    : refused.length > 0
+      ? EXIT.failed
+      : EXIT.ok;
+  const one = sources.length === 1 ? only : {};
+  print(options, { ...one, ...(isFolder && { skills: imported, failed }), warnings, secrets }, text, code);
+}
+
+export function register(program: Command): void {
+  program
+    .command('import')
+    .description('make a skill of a Chrome Recorder file, a Playwright script, or an autobrowse or browse.sh skill')
+    .argument('<path>', 'a file, or a folder of them')
+    .option('--name <name>', "the skill's name; by default, from the file's")
+    .option('--goal <text>', 'what the skill is for')
+    .option('--output <field=css>', "read the first matching element's text as a field of the output", keyValues)
+    .option('--origin <url>', 'another origin that the site needs', (url, earlier: string[] = []) => [...earlier, url])
+    .option('--base-url <url>', "what a script's relative addresses start from")
+    .option('--site <name>', 'the site of belay.yaml whose login the skill shares')
+    .option('--sandbox', 'effects on this site are harmless, so carry them out')
+    .option('--no-replay', 'only convert; open no browser')
+    .option('--force', 'replace a skill of the same name, its contract included')
+    .addHelpText(
+      'after',
+      examples(
+        "belay import recording.json --name order-status --output 'status=#status'",
+        'belay import tests/e2e --no-replay',
+      ),
+    )
+    .action(importPath);
+}

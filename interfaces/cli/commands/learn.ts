@@ -1,0 +1,146 @@
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { OBJECTIVES } from '../../../engine/agents/objective.js';
+import { UsageError } from '../../../engine/errors.js';
+import type { Contract } from '../../../engine/skill/contract.js';
+import type { LearnResult } from '../../client/learning.js';
+import type { LearnTask } from '../../client/learning-plan.js';
+import type { Belay } from '../../client/types.js';
+import { interruption } from '../interrupt.js';
+import { liveTable } from '../learning-table.js';
+import { examples } from '../options.js';
+import { canAsk, EXIT, exitCodeOf, paint, print, progress } from '../output.js';
+import { withBelay } from '../with-belay.js';
+
+interface Options extends Omit<LearnTask, 'contract' | 'origins'> {
+  contract?: string;
+  origin?: string[];
+  yes?: boolean;
+  cancel?: boolean;
+  json?: boolean;
+}
+
+function count(text: string): number {
+  if (!/^[1-9]\d{0,2}$/.test(text)) throw new InvalidArgumentError('It is a whole number from 1 to 999.');
+  return Number(text);
+}
+
+function dollars(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('It is a number of dollars, such as 2.50.');
+  return Number(text);
+}
+
+/** A contract that is turned down is saved outside the working tree's skills, for the user to edit. */
+async function askToConfirm(name: string, contract: Contract, stateDir: string): Promise<boolean> {
+  const [{ confirm }, { contractText }] = await Promise.all([
+    import('@clack/prompts'),
+    import('../../../engine/skill/write.js'),
+  ]);
+  const text = contractText(contract);
+  process.stdout.write(`\n${text}\n`);
+  if ((await confirm({ message: 'Learn to this contract? Every run will be judged by it.' })) === true) return true;
+  const file = join(stateDir, 'drafts', `${name}.yaml`);
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, text);
+  progress(`Edit the draft, then run: belay learn ${name} --contract ${relative('.', file)}`);
+  return false;
+}
+
+function describe(result: LearnResult, canResume: boolean): string[] {
+  const { outcome, skill, reason, climb, findings = [], branch, pullRequest, costUsd } = result;
+  return [
+    `${paint(outcome === 'proposed' ? 'green' : 'yellow', outcome)} ${skill}${costUsd > 0 ? `, for $${costUsd.toFixed(2)}` : ''}`,
+    reason,
+    ...(climb
+      ? [...climb.moves, `A run took ${climb.before.medianMs} ms, and now takes ${climb.after.medianMs} ms.`]
+      : []),
+    ...findings.map((finding) => `To review: ${finding}`),
+    branch && `Branch: ${branch}\nProposal: ${pullRequest}`,
+    canResume && `Nothing was graduated, and the progress is kept. To carry on: belay learn ${skill} --resume`,
+  ].filter((line) => typeof line === 'string');
+}
+
+async function run(belay: Belay, name: string, options: Options): Promise<void> {
+  const { learn, cancelLearning } = await import('../../client/learning.js');
+  const { keptProgress } = await import('../../../activities/learn-desk.js');
+  const file = options.contract;
+  const contract =
+    file === undefined
+      ? undefined
+      : await readFile(file).catch(() => Promise.reject(new UsageError(`Cannot read ${file}.`)));
+  if (options.cancel)
+    return print(options, { id: await cancelLearning(belay, name) }, `Cancelling the loop for ${name}.`);
+  const { stateDir, store } = belay.project;
+  const signal = interruption();
+  const table = liveTable();
+  let begun = false;
+  const result = await learn(belay, name, {
+    ...options,
+    contract,
+    origins: options.origin,
+    signal,
+    confirm: canAsk(options) && !options.yes ? (draft) => askToConfirm(name, draft, stateDir) : undefined,
+    onProgress(record) {
+      const { models } = record;
+      if (!begun)
+        progress(
+          models
+            ? `Learning ${name} with ${models.doer}, taught by ${models.teacher}.`
+            : `Climbing ${name}, with no model.`,
+        );
+      begun = true;
+      table(record);
+    },
+  });
+  const canResume = (await keptProgress(store, name))?.from === result.id;
+  const code =
+    result.outcome === 'unchanged' ? EXIT.ok : signal.aborted ? EXIT.interrupted : exitCodeOf(result.outcome);
+  print(options, result, describe(result, canResume), code);
+}
+
+export function register(program: Command): void {
+  program
+    .command('learn <name>')
+    .description('learn a new skill from a sentence, or make a working one faster, and propose the result')
+    .option('--goal <text>', 'what the skill must do')
+    .option('--url <url>', 'where the task starts')
+    .option(
+      '--origin <origin>',
+      'another origin that the browser may reach (repeatable)',
+      (one, all: string[] = []) => [...all, one],
+    )
+    .option('--site <name>', 'the site of belay.yaml whose login it shares')
+    .option('--sandbox', 'effects on this site are harmless, so carry them out')
+    .addOption(
+      new Option('--contract <file>', 'learn to this contract instead of drafting one').conflicts([
+        'goal',
+        'url',
+        'origin',
+        'site',
+        'sandbox',
+      ]),
+    )
+    .addOption(new Option('--objective <aim>', 'what to improve (default: reliability)').choices(OBJECTIVES))
+    .option('--iterations <n>', 'the most attempts (default: 5)', count)
+    .option('--turns <n>', 'the most model calls in one attempt (default: 30)', count)
+    .option('--dollars <n>', 'the most to spend (default: 5)', dollars)
+    .option('-y, --yes', 'accept the drafted contract without asking')
+    .addOption(
+      new Option('--resume', 'carry on from the last loop that did not graduate').conflicts([
+        'goal',
+        'url',
+        'contract',
+      ]),
+    )
+    .option('--cancel', 'stop the loop that is running for this skill')
+    .addHelpText(
+      'after',
+      examples(
+        'belay learn invoice-total --goal "Find the total of invoice A-100" --url https://billing.example.com',
+        'belay learn invoice-total --resume --iterations 3',
+        'belay learn order-status      # a working skill: look for a faster route, with no model',
+      ),
+    )
+    .action((name: string, options: Options) => withBelay((belay) => run(belay, name, options)));
+}

@@ -1,0 +1,97 @@
+import type { Command } from 'commander';
+import { SetupError } from '../../../engine/errors.js';
+import type { RunPlan, RunResult } from '../../../workflows/messages.js';
+import type { Belay, RunOptions } from '../../client/types.js';
+import { interruption } from '../interrupt.js';
+import { examples, keyValues } from '../options.js';
+import { canAsk, exitCodeOf, paint, print, progress, type Style } from '../output.js';
+import { withBelay } from '../with-belay.js';
+
+interface Options extends Pick<RunOptions, 'ref' | 'key' | 'approve' | 'screenshots' | 'waitForApproval'> {
+  input?: Record<string, string>;
+  json?: boolean;
+}
+
+const COLOURS: Record<RunResult['outcome'], Style> = {
+  passed: 'green',
+  failed: 'red',
+  withheld: 'yellow',
+  uncertain: 'red',
+};
+
+/** What the person approves is what runs: this commit, and these inputs. */
+async function askForApproval({ skill, commit, inputs, effects }: RunPlan): Promise<RunOptions> {
+  const { confirm } = await import('@clack/prompts');
+  const given = Object.entries(inputs).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
+  progress(`${skill} at ${commit.slice(0, 7)}${given.length > 0 ? `, with ${given.join(', ')}` : ''}`);
+  const approve: string[] = [];
+  for (const { name, risk, description } of effects) {
+    const message = `Allow ${name} (${risk})?${description ? ` ${description}` : ''}`;
+    if ((await confirm({ message, initialValue: false })) !== true) break;
+    approve.push(name);
+  }
+  return { approve, approvedCommit: commit };
+}
+
+/** No other command could reach a server that was started for this one. */
+async function requireStandingServer({ project }: Belay): Promise<void> {
+  if (await (await import('../../../worker/connection.js')).findEndpoint(project)) return;
+  throw new SetupError(
+    'A run can wait for approval only on a Temporal that stays up.',
+    'Run belay up, or pass --approve.',
+  );
+}
+
+function describe(result: RunResult): string[] {
+  const { outcome, skill, commit, durationMs, output, failure, degraded, withheld, pullRequest } = result;
+  const where = failure?.stepId ? ` at step ${failure.stepId}` : '';
+  const lines = [
+    `${paint(COLOURS[outcome], outcome)} ${skill} at ${commit.slice(0, 7)}, in ${Math.round(durationMs)} ms`,
+    Object.keys(output).length > 0 && JSON.stringify(output, null, 2),
+    ...result.downloads.map(({ path }) => `Downloaded ${path}`),
+    failure && `It stopped${where}: ${failure.message}`,
+    degraded && `Its fast route failed, so its steps served the call: ${degraded.message}`,
+    withheld && `It stopped before step ${withheld.stepId}: ${withheld.reason}`,
+    withheld?.effect && `To allow it: belay run ${skill} --approve ${withheld.effect}`,
+    ...result.warnings.map((warning) => `${paint('yellow', 'warning:')} ${warning}`),
+    pullRequest && `A fix is waiting for review: ${pullRequest}`,
+    !pullRequest && outcome === 'failed' && failure?.kind !== 'interrupted' && `To mend it: belay heal ${skill}`,
+  ];
+  return lines.filter((line): line is string => Boolean(line));
+}
+
+export function register(program: Command): void {
+  program
+    .command('run')
+    .description("run the default branch's version of a skill")
+    .argument('<name>')
+    .option('--input <name=value>', 'an input; those left out take their defaults', keyValues)
+    .option('--ref <ref>', 'run the version on this branch, tag or commit')
+    .option('--key <key>', 'an idempotency key: the same key gives the same result, and never repeats an effect')
+    .option('--approve [effects...]', 'allow these effects, or with no names all of them')
+    .option('--wait-for-approval', 'wait for belay approve or the dashboard, where an effect would be withheld')
+    .option('--screenshots', 'keep a screenshot of every step')
+    .addHelpText(
+      'after',
+      `${examples(
+        'belay run order-status --input order=A-1042',
+        'belay run reorder --approve place-order --key invoice-77',
+        'belay run order-status --ref belay/heal/order-status --json',
+      )}\n\nExit codes: 0 passed, 1 failed, 2 wrong usage, 3 withheld, 4 uncertain.`,
+    )
+    .action((name: string, { input: inputs, json, ...flags }: Options) =>
+      withBelay(async (belay) => {
+        // A wrong name or input is reported before a server is started for it.
+        const plan = await belay.preview(name, { inputs, ...flags });
+        const undecided = plan.effects.length > 0 && !flags.approve;
+        if (undecided && flags.waitForApproval) await requireStandingServer(belay);
+        const answers = undecided && !flags.waitForApproval && canAsk({ json }) ? await askForApproval(plan) : {};
+
+        const signal = interruption();
+        const handle = await belay.start(name, { inputs, ...flags, ...answers, signal });
+        if (undecided && flags.waitForApproval) progress(`Waiting for: belay approve ${handle.id}`);
+        const result = await handle.result();
+        print({ json }, result, describe(result), exitCodeOf(result.outcome));
+      }),
+    );
+}

@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import type { FleetStatus, SkillHealth, SkillStatus } from '../../../activities/status.js';
+import { examples } from '../options.js';
+import { paint, print, type Style, table } from '../output.js';
+import { withBelay } from '../with-belay.js';
+
+const COLOURS: Partial<Record<SkillHealth, Style>> = {
+  healthy: 'green',
+  paused: 'dim',
+  unknown: 'dim',
+  invalid: 'red',
+  failing: 'red',
+  'needs-human': 'red',
+};
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['min', 60_000],
+] as const;
+const NOTE_LENGTH = 100;
+
+function ago(time?: number): string {
+  if (time === undefined) return 'never';
+  const passed = Date.now() - time;
+  const [unit, size] = UNITS.find(([, ms]) => passed >= ms) ?? ['s', 1000];
+  return `${Math.floor(passed / size)} ${unit} ago`;
+}
+
+function rowOf({ name, health, lastSuccessAt, medianMs, pullRequest, reason = '' }: SkillStatus): string[] {
+  const [note = ''] = reason.split('\n');
+  return [
+    name,
+    paint(COLOURS[health] ?? 'yellow', health),
+    ago(lastSuccessAt),
+    medianMs === undefined ? '' : `${Math.round(medianMs)} ms`,
+    pullRequest ?? (note.length > NOTE_LENGTH ? `${note.slice(0, NOTE_LENGTH)}…` : note),
+  ];
+}
+
+function describe(
+  { skills, commit, incidents, pausedAccounts, spendStopped }: FleetStatus,
+  order: readonly string[],
+): string[] {
+  if (skills.length === 0) return ['The default branch has no skills. Make one with belay import, and commit it.'];
+  const worstFirst = skills.toSorted((a, b) => order.indexOf(a.health) - order.indexOf(b.health));
+  const healthy = skills.filter(({ health }) => health === 'healthy').length;
+  return [
+    ...table([['SKILL', 'HEALTH', 'LAST SUCCESS', 'MEDIAN', ''], ...worstFirst.map(rowOf)]),
+    '',
+    `${healthy} of ${skills.length} healthy, at ${commit.slice(0, 7)}.`,
+    ...incidents.map(({ key, reason, startedAt }) => `Incident ${key}, opened ${ago(startedAt)}: ${reason}`),
+    ...Object.keys(pausedAccounts).map((account) => `The account ${account} is paused: belay resume ${account}`),
+    ...(spendStopped ? ['Model spend is stopped: belay spend start'] : []),
+  ];
+}
+
+export function register(program: Command): void {
+  program
+    .command('status')
+    .description("show every skill's health")
+    .addHelpText(
+      'after',
+      examples('belay status', `belay status --json | jq '.skills[] | select(.health != "healthy")'`),
+    )
+    .action((options: { json?: boolean }) =>
+      withBelay(async (belay) => {
+        const { HEALTHS } = await import('../../../activities/status.js');
+        const status = await belay.status();
+        print(options, status, describe(status, HEALTHS));
+      }),
+    );
+}

@@ -1,0 +1,151 @@
+// Converts sources, replays them unless told not to, and writes each as a skill. One bad file never stops the others.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { describeProblem, SetupError, UsageError } from '../../engine/errors.js';
+import { isError, parseSettings, skillNames } from '../../engine/skill/catalog.js';
+import type { Inputs, Output } from '../../engine/skill/contract.js';
+import { skillPaths, writeFiles } from '../../engine/skill/files.js';
+import { convertRecording } from '../../engine/skill/import/convert.js';
+import { type Draft, draftSkill } from '../../engine/skill/import/draft.js';
+import type { Source } from '../../engine/skill/import/sources.js';
+import { lintSkill } from '../../engine/skill/lint.js';
+import { writeEditorSchemas } from '../../engine/skill/scaffold.js';
+import type { Settings } from '../../engine/skill/settings.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import { suggestion } from '../../engine/skill/suggest.js';
+import { skillFiles } from '../../engine/skill/write.js';
+import type { Project } from '../../worker/project.js';
+import { interruption } from './interrupt.js';
+import { paint, progress } from './output.js';
+import { counted } from './problems.js';
+import { openWorkingTree, secretVariables } from './working-tree.js';
+
+export interface ImportOptions {
+  name?: string;
+  goal?: string;
+  output?: Record<string, string>;
+  origin?: string[];
+  site?: string;
+  baseUrl?: string;
+  sandbox?: boolean;
+  replay: boolean;
+  force?: boolean;
+}
+
+export interface Imported {
+  skill: string;
+  file: string;
+  steps: number;
+  verified: boolean;
+  inputs: Partial<Inputs>;
+  output: Output;
+  warnings: string[];
+  secrets: string[];
+}
+
+export function describeImported({ skill, steps, verified, inputs, output, secrets }: Imported): string[] {
+  const pairs = (values: object): string =>
+    Object.entries(values)
+      .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
+      .join(' ');
+  const details = {
+    Inputs: pairs(inputs),
+    Output: pairs(output),
+    Secrets: secrets.length > 0 ? `set ${secrets.join(', ')}` : '',
+  };
+  return [
+    `${paint('green', 'Imported')} skills/${skill}: ${counted(steps, 'step')}, ${verified ? 'verified' : 'not replayed'}.`,
+    ...Object.entries(details).flatMap(([label, text]) => (text ? `  ${label}: ${text}` : [])),
+  ];
+}
+
+function draftOf(
+  { file, name, content, strategy, demonstration }: Source,
+  options: ImportOptions,
+  { sites }: Settings,
+): Draft {
+  const { goal, output: outputs, origin: origins, sandbox, site, baseUrl } = options;
+  const wanted = { name: options.name ?? name, goal, outputs, origins, sandbox, strategy, baseUrl };
+  const draft = demonstration ? draftSkill(demonstration, wanted) : convertRecording(file, content, wanted);
+  if (site === undefined) return draft;
+  if (!Object.hasOwn(sites, site))
+    throw new UsageError(`belay.yaml has no site "${site}".${suggestion(site, Object.keys(sites))}`);
+  for (const { skill } of [draft, draft.otherReading ?? draft]) {
+    skill.contract.site = site;
+    skill.site = sites[site];
+  }
+  return draft;
+}
+
+async function save(root: string, skill: Skill, file: string, notes: string[]): Promise<Imported> {
+  const { name, contract, playbook } = skill;
+  const problems = lintSkill(skill, { draft: true });
+  if (problems.some(isError)) throw new UsageError(problems);
+  for (const path of Object.values(skillPaths(name))) await rm(join(root, path), { force: true });
+  await writeFiles(root, skillFiles(skill));
+  return {
+    skill: name,
+    file,
+    steps: playbook.steps.length,
+    verified: playbook.verifiedAt !== undefined,
+    inputs: Object.fromEntries(Object.entries(contract.inputs).map(([input, { default: value }]) => [input, value])),
+    output: contract.samples[0]?.expect ?? {},
+    warnings: [...notes, ...problems.map(describeProblem)],
+    secrets: secretVariables(skill),
+  };
+}
+
+export async function importSources(
+  sources: Source[],
+  options: ImportOptions,
+): Promise<{ imported: Imported[]; refused: { file: string; error: Error }[] }> {
+  const { root, files } = await openWorkingTree();
+  const settings = parseSettings(files);
+  const taken = new Set(skillNames(files));
+  let project: Project | undefined;
+  let signal: AbortSignal | undefined;
+
+  async function importOne(source: Source): Promise<Imported> {
+    const draft = draftOf(source, options, settings);
+    const { name, playbook } = draft.skill;
+    if (!options.force && (taken.has(name) || files.has(skillPaths(name).manual))) {
+      throw new UsageError(`skills/${name} exists. Choose another --name, or replace it with --force.`);
+    }
+    const notes = draft.warnings.map(describeProblem);
+    let { skill } = draft;
+    if (options.replay && playbook.steps.length > 0) {
+      const { adopt } = await import('../../engine/browser/adopt.js');
+      const { openProject } = await import('../../worker/project.js');
+      project ??= await openProject(root, process.env, { onProgress: progress });
+      signal ??= interruption();
+      progress(`Replaying ${source.file}`);
+      const adoption = await adopt(await project.stage(), draft, signal);
+      skill = adoption.skill;
+      notes.push(...adoption.warnings);
+    }
+    const foundLater = Object.keys(skill.contract.secrets).length > Object.keys(draft.skill.contract.secrets).length;
+    if (!source.demonstration && (foundLater || Object.keys(draft.recordedSecrets).length > 0)) {
+      notes.push(`${source.file}: It holds a secret in clear. The skill does not. Keep this file out of git.`);
+    }
+    return save(root, skill, source.file, notes);
+  }
+
+  const imported: Imported[] = [];
+  const refused: { file: string; error: Error }[] = [];
+  try {
+    for (const source of sources) {
+      try {
+        imported.push(await importOne(source));
+      } catch (error) {
+        const ofThisFile =
+          error instanceof UsageError || error instanceof SetupError || (error as Error).name === 'ReplayFailed';
+        if (!ofThisFile) throw error;
+        refused.push({ file: source.file, error: error as Error });
+      }
+    }
+  } finally {
+    await project?.close();
+  }
+  if (imported.length > 0) await writeEditorSchemas(root);
+  return { imported, refused };
+}

@@ -1,0 +1,118 @@
+// Decides what "learn this" means for a name: draft a contract, learn to one, carry on, or climb.
+import { keptProgress } from '../../activities/learn-desk.js';
+import { fileOf } from '../../activities/learn-job.js';
+import type { Project } from '../../activities/project.js';
+import { hasModel, modelNames, noModel } from '../../engine/agents/access.js';
+import { OBJECTIVES, type Objective } from '../../engine/agents/objective.js';
+import { priceOf } from '../../engine/agents/prices.js';
+import { gapsOf } from '../../engine/agents/samples.js';
+import { blankSkill, requireLearnable, type Start } from '../../engine/agents/terms.js';
+import { UsageError } from '../../engine/errors.js';
+import { parseSettings, parseSkill, skillNames } from '../../engine/skill/catalog.js';
+import { sameData } from '../../engine/skill/diff.js';
+import { type Files, readWorkingTree, skillPaths } from '../../engine/skill/files.js';
+import { isSkillName, SKILL_NAME_RULE } from '../../engine/skill/lint.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { LearnRequest, Limits, Progress } from '../../workflows/learn-messages.js';
+
+export interface LearnTask extends Partial<Start>, Partial<Limits> {
+  /** The text of a contract.yaml to learn to, instead of a drafted one. */
+  contract?: string | Uint8Array;
+  /** Carry on from the last loop that did not graduate. */
+  resume?: boolean;
+  objective?: Objective;
+}
+
+function requireModels({ env, settings }: Project): void {
+  if (!hasModel(env)) throw noModel();
+  for (const model of Object.values(modelNames(settings.models))) priceOf(model, settings.models.prices);
+}
+
+/** A skill that the default branch lacks: from the given contract, the working tree's folder, or the goal. */
+async function newSkill(
+  project: Project,
+  name: string,
+  task: LearnTask,
+  base: Files,
+): Promise<{ skill: Skill; drafts: boolean }> {
+  const { goal, url, contract } = task;
+  if (contract !== undefined) {
+    return {
+      skill: parseSkill(new Map(base).set(skillPaths(name).contract, contract), name, { draft: true }),
+      drafts: false,
+    };
+  }
+  if (goal && url) return { skill: blankSkill(name, { ...task, goal, url }, parseSettings(base)), drafts: true };
+  const tree = await readWorkingTree(project.root);
+  if (goal || url || !skillNames(tree).includes(name)) {
+    const kept = (await keptProgress(project.store, name)) ? ', or carry on from the last loop with --resume' : '';
+    throw new UsageError(`There is no skill named "${name}". To learn it, give both --goal and --url${kept}.`);
+  }
+  const skill = parseSkill(tree, name, { draft: true });
+  if (skill.playbook.steps.length > 0)
+    throw new UsageError(`"${name}" is not on the default branch. Commit it, and then it can be climbed.`);
+  return { skill, drafts: gapsOf(skill.contract).length > 0 };
+}
+
+/** `drafts` means that the contract is still to be written. A skill that comes back with steps is on the default branch. */
+export async function subjectFor(
+  project: Project,
+  name: string,
+  task: LearnTask,
+  commit: string,
+): Promise<{ skill: Skill; drafts: boolean }> {
+  if (!isSkillName(name)) throw new UsageError(`"${name}" cannot name a skill. ${SKILL_NAME_RULE}`);
+  const base = await project.repository.read(commit);
+  const exists = skillNames(base).includes(name);
+  if (exists && (task.goal || task.url || task.contract)) {
+    throw new UsageError(
+      `"${name}" exists, and its contract is yours to edit. Leave out the goal, address and contract, or choose another name.`,
+    );
+  }
+  const found = exists
+    ? { skill: parseSkill(base, name, { draft: true }), drafts: false }
+    : await newSkill(project, name, task, base);
+  if (!found.drafts && found.skill.playbook.steps.length === 0) requireLearnable(found.skill);
+  return found;
+}
+
+/** A contract that people have written or changed since is the one that binds. The notes carry over, and the best candidate does not. */
+async function underCurrentContract(
+  project: Project,
+  name: string,
+  progress: Progress,
+  { id, commit }: { id: string; commit: string },
+): Promise<Progress> {
+  const places = [await project.repository.read(commit), await readWorkingTree(project.root)];
+  if (!places.some((files) => skillNames(files).includes(name))) return progress;
+  const { artifacts } = project.store;
+  const { contract, site, playbook } = (await subjectFor(project, name, {}, commit)).skill;
+  if (playbook.steps.length > 0)
+    throw new UsageError(`"${name}" has been learned since. Leave out --resume to climb it.`);
+  const kept = await artifacts.getJson<Skill>(progress.subject);
+  if (sameData(kept.contract, contract) || gapsOf(contract).length > 0) return progress;
+  return {
+    ...progress,
+    best: undefined,
+    subject: await artifacts.putJson(fileOf({ id }, 'subject.json'), { ...kept, contract, site }),
+  };
+}
+
+export async function planLearning(project: Project, name: string, id: string, task: LearnTask): Promise<LearnRequest> {
+  const { objective, iterations, turns, dollars } = task;
+  if (objective && !OBJECTIVES.includes(objective))
+    throw new UsageError(`The objective is one of ${OBJECTIVES.join(', ')}.`);
+  const commit = await project.repository.head({ fresh: true });
+  const request = { id, skill: name, commit, objective, limits: { iterations, turns, dollars } };
+  if (task.resume) {
+    const progress = await keptProgress(project.store, name);
+    if (!progress) throw new UsageError(`No loop for "${name}" is there to resume.`);
+    requireModels(project);
+    return { ...request, mode: 'learn', progress: await underCurrentContract(project, name, progress, request) };
+  }
+  const { skill, drafts } = await subjectFor(project, name, task, commit);
+  if (skill.playbook.steps.length > 0) return { ...request, mode: 'climb' };
+  requireModels(project);
+  const subject = await project.store.artifacts.putJson(fileOf({ id }, 'subject.json'), skill);
+  return { ...request, mode: drafts ? 'draft' : 'learn', progress: { subject, finished: 0, moves: [] } };
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { userInfo } from 'node:os';
+import type { Client, WorkflowHandle } from '@temporalio/client';
+import { keyReused, planRun, requestDigestOf } from '../../activities/plan.js';
+import type { Project } from '../../activities/project.js';
+import { UsageError } from '../../engine/errors.js';
+import { type Decision, PRIORITY, type RunRequest, type RunResult, UPDATES } from '../../workflows/messages.js';
+import type { run } from '../../workflows/run.js';
+import { rethrowPlainly } from './failures.js';
+import type { Belay, RunHandle, RunOptions } from './types.js';
+
+type Runs = Pick<Belay, 'preview' | 'start' | 'run' | 'result' | 'approve' | 'cancel'>;
+
+const MAX_KEY_LENGTH = 200;
+/** Inputs are copied into the workflow's history a few times, and Temporal refuses a payload of 2 MB. */
+const MAX_INPUT_BYTES = 256 * 1024;
+
+function systemUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as a user with no name.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+function requestOf(skill: string, options: RunOptions): RunRequest {
+  const { key = randomUUID(), inputs, ref, approve, waitForApproval, screenshots } = options;
+  if (key === '' || key.length > MAX_KEY_LENGTH) throw new UsageError(`A key has 1 to ${MAX_KEY_LENGTH} characters.`);
+  if (Buffer.byteLength(JSON.stringify(inputs ?? {})) > MAX_INPUT_BYTES) {
+    throw new UsageError(`The inputs are larger than the limit of ${MAX_INPUT_BYTES / 1024} KB.`);
+  }
+  const request: RunRequest = { skill, key, inputs, ref, waitForApproval, screenshots };
+  if (!approve) return request;
+  const by = options.approvedBy ?? systemUser();
+  return { ...request, approval: { effects: approve === true ? 'all' : approve, by, commit: options.approvedCommit } };
+}
+
+export function runsOf(project: Project, temporal: () => Promise<Client>): Runs {
+  const { names, store } = project;
+
+  async function resultFrom(handle: WorkflowHandle<typeof run>): Promise<RunResult> {
+    const result = await handle.result();
+    return { ...result, output: await store.runs.outputOf(result) };
+  }
+
+  async function withRun<T>(runId: string, use: (handle: WorkflowHandle<typeof run>) => Promise<T>): Promise<T> {
+    const [skill = '', ...key] = runId.split('/');
+    try {
+      return await use((await temporal()).workflow.getHandle(names.run(skill, key.join('/'))));
+    } catch (error) {
+      if ((error as Error).name === 'WorkflowNotFoundError') throw new UsageError(`No run "${runId}" is under way.`);
+      return rethrowPlainly(error);
+    }
+  }
+
+  async function start<Output>(skill: string, options: RunOptions = {}): Promise<RunHandle<Output>> {
+    const request = requestOf(skill, options);
+    const client = await temporal();
+    options.signal?.throwIfAborted();
+    const handle = await client.workflow.start<typeof run>('run', {
+      workflowId: names.run(skill, request.key),
+      taskQueue: names.queues.control,
+      args: [request],
+      // While a run is under way its key joins it. Afterwards, the workflow finds its result in the store.
+      workflowIdConflictPolicy: 'USE_EXISTING',
+      priority: { priorityKey: PRIORITY.run },
+    });
+
+    const cancel = async (): Promise<void> => void (await handle.cancel());
+    const onAbort = (): void => void cancel().catch(() => undefined);
+    if (options.signal?.aborted) onAbort();
+    options.signal?.addEventListener('abort', onAbort, { once: true });
+    async function result(): Promise<RunResult<Output>> {
+      const ended = await resultFrom(handle)
+        .catch(rethrowPlainly)
+        .finally(() => options.signal?.removeEventListener('abort', onAbort));
+      if (ended.requestDigest !== requestDigestOf(request)) throw keyReused(request.key);
+      return ended as RunResult<Output>;
+    }
+    return { id: `${skill}/${request.key}`, workflowId: handle.workflowId, result, cancel };
+  }
+
+  return {
+    preview: (skill, options = {}) => planRun(project, requestOf(skill, options)),
+    start,
+    run: async <Output>(skill: string, options?: RunOptions) => (await start<Output>(skill, options)).result(),
+    result: (runId) => withRun(runId, resultFrom),
+    cancel: (runId) => withRun(runId, async (handle) => void (await handle.cancel())),
+    approve(runId, { approved = true, by = systemUser() } = {}) {
+      const decision: Decision = { approved, by };
+      return withRun(runId, (handle) => handle.executeUpdate<void, [Decision]>(UPDATES.decide, { args: [decision] }));
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import type { Client } from '@temporalio/client';
+import type { Project } from '../../activities/project.js';
+import type { FleetStatus } from '../../activities/status.js';
+import type { Inputs } from '../../engine/skill/contract.js';
+import type { Cause, HealRecord } from '../../engine/store/records.js';
+import type { Health } from '../../worker/health.js';
+import type { RunPlan, RunResult, SampleResult, SyncResult } from '../../workflows/messages.js';
+
+import type { LearningHandle, LearnOptions, LearnResult } from './learning.js';
+
+export type { LearningHandle, LearnOptions, LearnResult };
+
+export interface ConnectOptions {
+  /** Any folder of the repository. By default, the current one. */
+  root?: string;
+  env?: NodeJS.ProcessEnv;
+  /** Told of slow set-up, such as a download. */
+  onProgress?: (message: string) => void;
+  /** Fail when no worker is running, where otherwise work is queued until one starts. */
+  requireWorker?: boolean;
+  /** If a server has to be started for this connection, keep its state under this name, so that work can resume. */
+  journal?: string;
+}
+
+export interface RunOptions<Given = Inputs> {
+  inputs?: Given;
+  /** A branch, tag or commit. By default, the default branch. */
+  ref?: string;
+  /** An idempotency key: the same key gives the same result, and never repeats an effect. */
+  key?: string;
+  /** The effects that may happen, by the contract's names. `true` is all of them. */
+  approve?: string[] | boolean;
+  /** Who approves, for the record. By default, the system's user. */
+  approvedBy?: string;
+  /** The commit that the approver saw. If the run pins another, the approval is void. */
+  approvedCommit?: string;
+  /** Wait for `approve()` on the other effects, up to `durations.approval`. Otherwise they are withheld. */
+  waitForApproval?: boolean;
+  screenshots?: boolean;
+  /** Cancels the run. Its result still arrives, and says whether an effect may have happened. */
+  signal?: AbortSignal;
+}
+
+export interface RunHandle<Output = RunResult['output']> {
+  /** As "skill/key". */
+  id: string;
+  workflowId: string;
+  result(): Promise<RunResult<Output>>;
+  cancel(): Promise<void>;
+}
+
+export interface HealResult {
+  outcome: 'healthy' | 'proposed' | 'waiting' | 'needs-human';
+  id: string;
+  skill: string;
+  cause?: Cause;
+  reason?: string;
+  branch?: string;
+  /** The pull request's address, or the file that holds a local proposal's text. */
+  pullRequest?: string;
+  rung?: string;
+  changes?: string[];
+  tried: HealRecord['tried'];
+  proof?: HealRecord['proof'];
+  costUsd: number;
+}
+
+/** Errors are UsageError (a wrong name, input or file) and SetupError (something is missing). */
+export interface Belay {
+  readonly project: Project;
+  /** Connects on first use. With no server configured and no `belay up`, starts one and a worker until `close`. */
+  temporal(): Promise<Client>;
+  /** The address of Temporal's UI, when `belay up` runs the embedded server. */
+  temporalUi(): string | undefined;
+
+  /** What a run would do: its commit, its resolved inputs, and the effects that need approval. */
+  preview(skill: string, options?: Pick<RunOptions, 'inputs' | 'ref'>): Promise<RunPlan>;
+  start<Output = RunResult['output']>(skill: string, options?: RunOptions): Promise<RunHandle<Output>>;
+  run<Output = RunResult['output']>(skill: string, options?: RunOptions): Promise<RunResult<Output>>;
+  /** Waits for a run that was started elsewhere. */
+  result(runId: string): Promise<RunResult>;
+  /** Answers a run that waits. `project.store.approvals` lists them, under the run's id. */
+  approve(runId: string, decision?: { approved?: boolean; by?: string }): Promise<void>;
+  cancel(runId: string): Promise<void>;
+
+  /** Runs the skill's samples now, even if it is paused. */
+  sample(skill: string): Promise<SampleResult>;
+  /** Starts or joins the heal, and returns once it has proposed, given up or begun to wait. */
+  heal(skill: string, options?: { hint?: string }): Promise<HealResult>;
+  /** Starts or joins the heal for a failure that was seen elsewhere, and returns at once. */
+  reportFailure(skill: string, failure: { message: string; inputs?: Inputs }): Promise<void>;
+  /** Learns a new skill, or climbs an existing one, and proposes the result. */
+  learn(skill: string, options?: LearnOptions): Promise<LearnResult>;
+  startLearning(skill: string, options?: LearnOptions): Promise<LearningHandle>;
+  /** Advice for the learning loop that is under way. This and `cancelLearning` return the loop's id. */
+  hint(skill: string, text: string): Promise<string>;
+  cancelLearning(skill: string): Promise<string>;
+  /** Makes the Schedules match the default branch now. */
+  sync(): Promise<SyncResult>;
+
+  /** Stops a skill's scheduled samples. Callers can still run it. */
+  pause(skill: string, reason?: string): Promise<void>;
+  /** Takes a skill's name, or a paused account's as "site/account". */
+  resume(name: string): Promise<void>;
+  /** Needs no Temporal. */
+  status(): Promise<FleetStatus>;
+  health(): Promise<Health>;
+  /** In Prometheus's text format. */
+  metrics(): Promise<string>;
+  close(): Promise<void>;
+}

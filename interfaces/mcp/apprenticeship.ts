@@ -1,0 +1,201 @@
+// The agent on the other side of MCP as the doer. It drives the verbs; Belay compiles, verifies and proposes.
+import { randomUUID } from 'node:crypto';
+import { proofOf, proposeReviewed } from '../../activities/learn-graduation.js';
+import { fileOf } from '../../activities/learn-job.js';
+import type { Project } from '../../activities/project.js';
+import type { Breakage } from '../../engine/agents/briefing.js';
+import { brief } from '../../engine/agents/doer.js';
+import { type Judged, judge } from '../../engine/agents/judge.js';
+import { faultsOfNotes, withNotes } from '../../engine/agents/notes.js';
+import { systemPrompt } from '../../engine/agents/prompts.js';
+import { fixOf, goToBreak } from '../../engine/agents/repairer.js';
+import { practiceInputs } from '../../engine/agents/samples.js';
+import { type Terms, withTerms } from '../../engine/agents/terms.js';
+import type { ToolResult } from '../../engine/agents/tool.js';
+import { openWorkbench, type Workbench } from '../../engine/agents/workbench.js';
+import { fence } from '../../engine/browser/fence.js';
+import { UsageError } from '../../engine/errors.js';
+import { prove } from '../../engine/repair/prove.js';
+import { triage } from '../../engine/repair/triage.js';
+import { todayIn } from '../../engine/skill/inputs.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { Iteration } from '../../engine/store/records.js';
+import type { Conclusion } from '../../workflows/learn-messages.js';
+import { type LearnTask, subjectFor } from '../client/learning-plan.js';
+
+interface Task {
+  id: string;
+  commit: string;
+  skill: Skill;
+  /** `open` still needs a contract, `drafted` may have its contract replaced, and `fixed` belongs to people. */
+  contract: 'open' | 'drafted' | 'fixed';
+  breakage?: Breakage;
+  startedAt: number;
+  iterations: Iteration[];
+}
+
+/** One task at a time, as a client has one conversation. */
+export class Apprenticeship {
+  private current: { task: Task; bench: Workbench } | undefined;
+
+  constructor(private readonly project: Project) {}
+
+  get bench(): Workbench {
+    return this.active.bench;
+  }
+
+  async startTeaching(name: string, start: Pick<LearnTask, 'goal' | 'url' | 'site'>): Promise<ToolResult> {
+    const commit = await this.project.repository.head({ fresh: true });
+    const { skill, drafts } = await subjectFor(this.project, name, start, commit);
+    if (skill.playbook.steps.length > 0)
+      throw new UsageError(`"${name}" already has steps. If it is broken, use start_healing.`);
+    const page = await this.open(this.taskFor({ commit, skill, contract: drafts ? 'open' : 'fixed' }));
+    return {
+      text: `${drafts ? systemPrompt('drafter', 'contract', 'browsing') : systemPrompt('doer', 'browsing')}\n\n${page}`,
+    };
+  }
+
+  async setContract(terms: Terms): Promise<ToolResult> {
+    const { task } = this.active;
+    if (task.contract === 'fixed') throw new UsageError('This skill has a contract, and only people change it.');
+    const page = await this.open({ ...task, skill: withTerms(task.skill, terms), contract: 'drafted' });
+    return { text: `The contract is set, and the browser is fresh.\n\n${systemPrompt('doer')}\n\n${page}` };
+  }
+
+  async startHealing(name: string): Promise<ToolResult> {
+    const { project } = this;
+    const commit = await project.repository.head({ fresh: true });
+    const skill = await project.skillAt(commit, name);
+    const [heal] = await project.store.heals.list({ skill: name, status: ['healing', 'needs-human'], limit: 1 });
+    const run = heal?.runId === undefined ? undefined : await project.store.runs.get(heal.runId);
+    const known = run?.failure && { inputs: run.inputs, failure: run.failure };
+    const today = todayIn({ timezone: skill.site?.timezone });
+    const { cause, reason, inputs, report, intermittent } = await triage(await project.stage(), skill, {
+      failure: known,
+      today,
+    });
+    const failure = report.failure ?? known?.failure;
+    if (cause !== 'drift' || !failure)
+      return { text: `There are no steps to mend. Triage says "${cause}".\n${fence(reason)}` };
+    if (failure.inLogin) return { text: `The site's shared login is what fails. "belay heal ${name}" mends that.` };
+    const breakage = { inputs, failure, intermittent, tried: heal?.tried ?? [] };
+    const page = await this.open(this.taskFor({ commit, skill, contract: 'fixed', breakage }));
+    return { text: `${systemPrompt('doer', 'browsing', 'repairer')}\n\n${page}` };
+  }
+
+  async finish({ done, notes, strategy }: { done: boolean; notes: string; strategy?: string }): Promise<ToolResult> {
+    const { task, bench } = this.active;
+    if (!done) {
+      await this.close(notes);
+      return { text: 'The browser is closed. Nothing was proposed.' };
+    }
+    if (task.contract === 'open') throw new UsageError('Give the contract first, with propose_contract.');
+    const judged = await judge(await this.project.stage(), task.skill, bench);
+    const { passed, durationMs, detail, reason } = judged.verdict;
+    const noted = withNotes(judged.skill, { strategy });
+    const faults = passed ? faultsOfNotes(judged.skill, noted, judged.pageTexts) : [];
+    if (faults.length > 0)
+      throw new UsageError(`The steps pass, but the strategy is refused. Finish again.\n${fence(faults.join('\n'))}`);
+
+    const number = task.iterations.length + 1;
+    const trace = await this.project.store.artifacts.putJson(fileOf(task, number, 'trace.json'), {
+      inputs: bench.inputs,
+      steps: bench.steps,
+      turns: [],
+      claim: { done, notes },
+    });
+    const steps = judged.skill.playbook.steps.length;
+    task.iterations.push({
+      number,
+      passed,
+      kept: passed,
+      durationMs,
+      steps,
+      costUsd: 0,
+      reason: detail,
+      strategy: noted.strategy,
+      trace,
+    });
+    if (!passed) {
+      const page = await this.open(task);
+      return {
+        text: `It did not pass, and nothing was proposed.\n${fence(reason ?? '')}\nThe browser is fresh, for another attempt.\n\n${page}`,
+        isError: true,
+      };
+    }
+    const conclusion = await this.propose(task, { ...judged, skill: noted }, notes);
+    await this.end(conclusion);
+    const { outcome, published, findings } = conclusion;
+    const result = {
+      outcome,
+      reason: conclusion.reason,
+      branch: published?.branch,
+      pullRequest: published?.url,
+      findings,
+    };
+    return { text: JSON.stringify(result), isError: outcome !== 'proposed' };
+  }
+
+  close(reason = 'The agent left before it had finished.'): Promise<void> {
+    return this.end({ outcome: 'failed', reason });
+  }
+
+  private get active(): { task: Task; bench: Workbench } {
+    if (!this.current) throw new UsageError('No browser is open. Call start_teaching or start_healing first.');
+    return this.current;
+  }
+
+  private taskFor(task: Omit<Task, 'id' | 'startedAt' | 'iterations'>): Task {
+    return { ...task, id: randomUUID(), startedAt: Date.now(), iterations: [] };
+  }
+
+  private async open(task: Task): Promise<string> {
+    if (this.current?.task.id === task.id) await this.current.bench.close();
+    else await this.close();
+    this.current = undefined;
+    const { skill, breakage } = task;
+    const stage = await this.project.stage();
+    const inputs = breakage?.inputs ?? (task.contract === 'open' ? {} : practiceInputs(stage, skill));
+    const folder = fileOf(task, task.iterations.length + 1);
+    const bench = await openWorkbench(stage, skill, { inputs, folder, artifacts: this.project.store.artifacts });
+    this.current = { task, bench };
+    await (breakage ? goToBreak(bench, breakage) : bench.start());
+    return brief(bench, breakage);
+  }
+
+  private async propose(
+    { commit: base, skill: before, breakage, iterations }: Task,
+    judged: Judged,
+    notes: string,
+  ): Promise<Conclusion> {
+    const { project } = this;
+    const { skill, pageTexts } = judged;
+    if (!breakage) {
+      return proposeReviewed(
+        project,
+        { kind: 'new-skill', base, after: skill, proof: proofOf(judged), iterations: iterations.length },
+        pageTexts,
+      );
+    }
+    const { failure, tried, intermittent } = breakage;
+    const after = withNotes(skill, { pitfalls: [fixOf(judged, notes, breakage).lesson] });
+    const proof = await prove(await project.stage(), before, after, { intermittent });
+    if (!proof.proved) return { outcome: 'failed', reason: proof.reason };
+    return proposeReviewed(
+      project,
+      { kind: 'heal', base, before, after, proof, failure, tried, rung: 'repair' },
+      pageTexts,
+    );
+  }
+
+  private async end({ outcome: status, reason, published }: Conclusion): Promise<void> {
+    if (!this.current) return;
+    const { task, bench } = this.current;
+    this.current = undefined;
+    await bench.close();
+    if (task.iterations.length === 0) return;
+    const { id, skill, startedAt, iterations } = task;
+    const record = { id, skill: skill.name, goal: skill.contract.goal, startedAt, endedAt: Date.now(), iterations };
+    await this.project.store.learnings.put({ ...record, status, reason, published });
+  }
+}

@@ -1,0 +1,74 @@
+// Mounts the endpoints: reads and checks each request, and writes its reply.
+import { type Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { z } from 'zod';
+import { messageOf, UsageError } from '../../../engine/errors.js';
+import type { Contract } from '../../../engine/skill/contract.js';
+import { validate } from '../../../engine/skill/schema-issues.js';
+import { mediaTypeOf } from '../../../engine/store/artifacts.js';
+import type { Belay } from '../../client/types.js';
+import { readBody } from '../body.js';
+import { type Endpoint, Started } from './endpoint.js';
+import { found } from './lookup.js';
+import { openApiDocument } from './openapi.js';
+import { recordEndpoints } from './records.js';
+import { runEndpoints } from './runs.js';
+import { type Sessions, sessionEndpoints } from './sessions.js';
+import { upkeepEndpoints } from './upkeep.js';
+
+async function bodyOf(context: Context): Promise<unknown> {
+  // A form on another site cannot send this type, so it also stops old browsers that name no origin.
+  if (!/^application\/json\b/i.test(context.req.header('content-type') ?? '')) {
+    throw new HTTPException(415, { message: 'Send the header "Content-Type: application/json".' });
+  }
+  const text = await readBody(context);
+  try {
+    return JSON.parse(text || '{}');
+  } catch (error) {
+    throw new UsageError(`The body is not JSON: ${messageOf(error)}`);
+  }
+}
+
+async function answer(context: Context, { method, takes = z.strictObject({}), handle }: Endpoint): Promise<Response> {
+  const checked = validate(takes, method === 'post' ? await bodyOf(context) : context.req.query());
+  if ('issues' in checked) throw new UsageError(checked.issues.map(({ message }) => ({ severity: 'error', message })));
+  const reply = await handle({
+    id: context.req.param('id') ?? '',
+    given: checked.data,
+    header: (name) => context.req.header(name),
+  });
+  return context.json(reply as object, reply instanceof Started ? 202 : 200);
+}
+
+async function contractsOf({ project }: Belay): Promise<Map<string, Contract>> {
+  const commit = await project.repository.head();
+  const contracts = new Map<string, Contract>();
+  for (const { name, problem } of await project.rosterAt(commit)) {
+    if (!problem) contracts.set(name, (await project.skillAt(commit, name)).contract);
+  }
+  return contracts;
+}
+
+export function apiRoutes(belay: Belay, sessions: Sessions): Hono {
+  const app = new Hono();
+  const { store } = belay.project;
+  const endpoints = [
+    ...runEndpoints(belay),
+    ...upkeepEndpoints(belay),
+    ...recordEndpoints(store),
+    ...sessionEndpoints(sessions),
+  ];
+  for (const each of endpoints)
+    app[each.method](each.path.replace(/\{\w+\}/, ':id'), (context) => answer(context, each));
+
+  app.get('/openapi.json', async (context) => context.json(openApiDocument(endpoints, await contractsOf(belay))));
+  app.get('/artifact', async (context) => {
+    const ref = context.req.query('ref') ?? '';
+    const bytes = found(ref ? await store.artifacts.get(ref) : undefined, `artifact "${ref}". It may have expired`);
+    return context.body(new Uint8Array(bytes), 200, { 'content-type': mediaTypeOf(ref) });
+  });
+  app.all('*', ({ req }) => {
+    throw new HTTPException(404, { message: `There is no endpoint ${req.method} ${req.path}. See /api/openapi.json.` });
+  });
+  return app;
+}

@@ -1,0 +1,77 @@
+// Endpoints that start a run, wait for it, answer it and cancel it.
+import { z } from 'zod';
+import { UsageError } from '../../../engine/errors.js';
+import type { Belay } from '../../client/types.js';
+import { type Endpoint, endpoint, Started } from './endpoint.js';
+import { Done, Inputs, RunResult } from './replies.js';
+
+export const wait = z
+  .boolean()
+  .default(true)
+  .describe('With false, the reply is 202 and the id, as soon as it has started.');
+
+export const RunRequest = z.strictObject({
+  inputs: Inputs.optional().describe("Those left out take the contract's defaults."),
+  key: z.string().optional().describe('The same key gives the same result, and never repeats an effect.'),
+  ref: z.string().optional().describe('A branch, tag or commit. By default, the default branch.'),
+  approve: z
+    .union([z.array(z.string()), z.boolean()])
+    .optional()
+    .describe('The effects that may happen; true is all.'),
+  approvedBy: z.string().default('http'),
+  approvedCommit: z.string().optional().describe('If the run pins any other commit, the approval is void.'),
+  waitForApproval: z
+    .boolean()
+    .optional()
+    .describe('Wait for a decision on other effects, which are otherwise withheld.'),
+  screenshots: z.boolean().optional().describe('Keep a screenshot of every step.'),
+  wait,
+});
+
+export function runEndpoints(belay: Belay): Endpoint[] {
+  return [
+    endpoint({
+      operation: 'run',
+      method: 'post',
+      path: '/skills/{skill}/runs',
+      summary: 'Run a skill. The run goes on if the caller hangs up.',
+      takes: RunRequest,
+      headers: { 'Idempotency-Key': 'The same as `key`.' },
+      gives: RunResult,
+      async handle({ id, given: { wait, ...options }, header }) {
+        const key = header('idempotency-key') ?? options.key;
+        if (options.key !== undefined && options.key !== key)
+          throw new UsageError('"key" and Idempotency-Key differ. Give one.');
+        // A caller who will not wait still has to hear of a wrong name or input.
+        if (!wait) await belay.preview(id, options);
+        const run = await belay.start(id, { ...options, key });
+        return wait ? run.result() : new Started(run.id, run.workflowId);
+      },
+    }),
+    endpoint({
+      operation: 'awaitRun',
+      method: 'get',
+      path: '/runs/{id}/result',
+      summary: "Wait for a run's result.",
+      gives: RunResult,
+      handle: ({ id }) => belay.result(id),
+    }),
+    endpoint({
+      operation: 'decide',
+      method: 'post',
+      path: '/runs/{id}/approval',
+      summary: 'Approve or refuse the effects of a run that waits.',
+      takes: z.strictObject({ approved: z.boolean(), by: z.string().default('http') }),
+      gives: Done,
+      handle: ({ id, given }) => belay.approve(id, given).then(() => ({})),
+    }),
+    endpoint({
+      operation: 'cancelRun',
+      method: 'post',
+      path: '/runs/{id}/cancel',
+      summary: 'Cancel a run. Its result says whether an effect may have happened.',
+      gives: Done,
+      handle: ({ id }) => belay.cancel(id).then(() => ({})),
+    }),
+  ];
+}

@@ -1,0 +1,104 @@
+// Buttons and dialogs that call the HTTP API. assets/actions.ts sends their forms.
+import { html } from 'hono/html';
+import type { Input } from '../../../engine/skill/contract.js';
+import type { ApprovalRecord } from '../../../engine/store/records.js';
+import { pathTo } from './format.js';
+import type { Content, Html } from './parts.js';
+
+export interface Action {
+  label: string;
+  /** The endpoint, under /api. */
+  path: string;
+  /** Fixed fields of the request. */
+  body?: object;
+  /** Said once the request has succeeded. */
+  done?: string;
+  /** The kind of record that the reply's id names. Its page is opened. */
+  opens?: 'runs' | 'heals' | 'learnings';
+  style?: 'primary' | 'danger';
+}
+
+function form({ path, body = {}, done, opens }: Action, content: Content): Html {
+  return html`<form data-post="/api${path}" data-body="${JSON.stringify(body)}" data-done="${done}" data-opens="${opens}">${content}</form>`;
+}
+
+export function actionButton(action: Action): Html {
+  return form(action, html`<button class="${action.style}">${action.label}</button>`);
+}
+
+export function actionDialog(action: Action & { id: string; title: string; submit: string }, fields: Content): Html {
+  const { id, title, label, style, submit } = action;
+  const content = html`<h2 id="${id}-title">${title}</h2>${fields}<p class="problem" role="alert"></p>
+    <footer><button type="button" data-closes>Cancel</button><button class="primary">${submit}</button></footer>`;
+  return html`<button type="button" class="${style}" data-shows="${id}">${label}</button>
+    <dialog id="${id}" aria-labelledby="${id}-title">${form(action, content)}</dialog>`;
+}
+
+function field(label: string, control: Html, help?: string): Html {
+  return html`<label class="field"><span>${label}</span>${control}${help && html`<small>${help}</small>`}</label>`;
+}
+
+function inputField(name: string, { type, description, default: preset, enum: allowed }: Input): Html {
+  const choices = allowed ?? (type === 'boolean' ? [true, false] : undefined);
+  const control = choices
+    ? html`<select name="inputs.${name}">${choices.map((choice) => html`<option ${choice === preset && 'selected'}>${String(choice)}</option>`)}</select>`
+    : html`<input name="inputs.${name}" value="${String(preset ?? '')}" ${preset === undefined && 'required'}>`;
+  return field(name, control, description);
+}
+
+export function runNow(skill: string, inputs: Record<string, Input>, effects: string[]): Html {
+  const path = `${pathTo('skills', skill)}/runs`;
+  const body = { wait: false, waitForApproval: true };
+  return actionDialog(
+    {
+      id: 'run-now',
+      label: 'Run now',
+      title: `Run ${skill}`,
+      submit: 'Run',
+      style: 'primary',
+      path,
+      body,
+      opens: 'runs',
+    },
+    html`${Object.entries(inputs).map(([name, input]) => inputField(name, input))}
+      <label class="tick"><input type="checkbox" name="screenshots"> Keep a screenshot of every step</label>
+      ${effects.length > 0 && html`<p class="faint">The run will wait for you to approve: ${effects.join(', ')}.</p>`}`,
+  );
+}
+
+export function healNow(skill: string, label: string): Html {
+  const path = `${pathTo('skills', skill)}/heals`;
+  return actionDialog(
+    { id: 'heal-now', label, title: `Heal ${skill}`, submit: 'Heal', path, opens: 'heals' },
+    field(
+      'Hint (optional)',
+      html`<textarea name="hint" rows="3"></textarea>`,
+      'What changed on the site, if you know. Only the rungs that use Claude read it.',
+    ),
+  );
+}
+
+export function newSkill(): Html {
+  const action = { id: 'new-skill', label: 'New skill', title: 'Ask for a new skill', submit: 'Start learning' };
+  return actionDialog({ ...action, style: 'primary', path: '/learnings', body: { wait: false }, opens: 'learnings' }, [
+    field(
+      'Name',
+      html`<input name="skill" required pattern="[a-z0-9]+(-[a-z0-9]+)*" placeholder="download-invoice">`,
+      'Lowercase letters, digits and hyphens.',
+    ),
+    field('Start address', html`<input name="url" type="url" required placeholder="https://">`),
+    field(
+      'Goal',
+      html`<textarea name="goal" rows="3" required></textarea>`,
+      'Claude learns it, and the result is proposed for review.',
+    ),
+  ]);
+}
+
+export function decision({ id }: ApprovalRecord): Html {
+  const path = `${pathTo('runs', id)}/approval`;
+  return html`<div class="actions">
+    ${actionButton({ label: 'Refuse', path, body: { approved: false, by: 'dashboard' }, done: 'Refused. The effect is withheld.', style: 'danger' })}
+    ${actionButton({ label: 'Approve', path, body: { approved: true, by: 'dashboard' }, done: 'Approved. The run goes on.', style: 'primary' })}
+  </div>`;
+}

@@ -1,0 +1,100 @@
+// Tables of what happened. The section pages show them whole, and a skill's page shows its own part.
+import { html } from 'hono/html';
+import type { ApprovalRecord, HealRecord, LearningRecord, RunRecord } from '../../../engine/store/records.js';
+import { decision } from './actions.js';
+import { dollars, duration, pathTo, sentence } from './format.js';
+import { badge, commitOf, empty, facts, type Html, link, proposalLink, table, twoLines, when } from './parts.js';
+
+const GIST_LENGTH = 80;
+
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+export function runState({ outcome, degraded }: Pick<RunRecord, 'outcome' | 'degraded'>): string {
+  return outcome === 'passed' && degraded ? 'degraded' : outcome;
+}
+
+function gistOf({ failure, withheld, output }: RunRecord): string {
+  const values = Object.entries(output).map(([name, value]) => `${name}: ${textOf(value).slice(0, GIST_LENGTH)}`);
+  return failure?.message ?? withheld?.reason ?? values.join(' · ');
+}
+
+export function runsTable(runs: RunRecord[]): Html {
+  if (runs.length === 0) return empty('No runs', 'Scheduled samples and callers’ runs appear here as they end.');
+  return table('Runs', runs, [
+    {
+      title: 'Run',
+      style: 'wide',
+      cell: (run) => twoLines(link(pathTo('runs', run.id), run.skill), gistOf(run)),
+    },
+    { title: 'Outcome', cell: (run) => badge(runState(run)) },
+    { title: 'Kind', cell: ({ kind }) => sentence(kind) },
+    { title: 'Commit', cell: ({ commit }) => commitOf(commit) },
+    { title: 'Took', style: 'number', cell: ({ durationMs }) => duration(durationMs) },
+    { title: 'Started', style: 'number', cell: ({ startedAt }) => when(startedAt) },
+  ]);
+}
+
+export function healsTable(heals: HealRecord[]): Html {
+  if (heals.length === 0) return empty('No heals', 'One starts by itself whenever a sample or a production run fails.');
+  return table('Heals', heals, [
+    {
+      title: 'Heal',
+      style: 'wide',
+      cell: (heal) => twoLines(link(pathTo('heals', heal.id), heal.skill), heal.failure?.message ?? heal.reason),
+    },
+    { title: 'Status', cell: ({ status }) => badge(status) },
+    { title: 'Cause', cell: ({ cause }) => cause && sentence(cause) },
+    { title: 'Fixed by', cell: ({ rung }) => rung },
+    { title: 'Pull request', cell: ({ published }) => proposalLink(published) },
+    { title: 'Started', style: 'number', cell: ({ startedAt }) => when(startedAt) },
+  ]);
+}
+
+export function learningsTable(learnings: LearningRecord[]): Html {
+  if (learnings.length === 0)
+    return empty('No learning loops', html`Ask for a new skill, or run <code>belay learn NAME</code>.`);
+  return table('Learning loops', learnings, [
+    {
+      title: 'Skill',
+      style: 'wide',
+      cell: ({ id, skill, goal }) => twoLines(link(pathTo('learnings', id), skill), goal),
+    },
+    { title: 'Status', cell: ({ status }) => badge(status) },
+    { title: 'Pull request', cell: ({ published }) => proposalLink(published) },
+    { title: 'Iterations', style: 'number', cell: ({ iterations }) => iterations.length },
+    { title: 'Cost', style: 'number', cell: ({ costUsd }) => dollars(costUsd ?? 0) },
+    { title: 'Started', style: 'number', cell: ({ startedAt }) => when(startedAt) },
+  ]);
+}
+
+export function valuesOf(values: Record<string, unknown>): Html {
+  const shown = Object.entries(values).map(([name, value]) => [name, textOf(value)]);
+  return facts('pairs', Object.fromEntries(shown));
+}
+
+/** Its id keeps the buttons with their request when the page refreshes, so a click cannot land on another. */
+export function approvalRequest(approval: ApprovalRecord): Html {
+  const { id, skill, effects, inputs, commit, deadline, startedAt } = approval;
+  return html`<section class="card" id="approval-${encodeURIComponent(id)}">
+    <header><h2>${link(pathTo('runs', id), skill)} asks for approval</h2>${decision(approval)}</header>
+    ${effects.map(({ name, risk, description }) => html`<p class="padded"><span class="badge warn">${sentence(risk)}</span> <code>${name}</code> ${description}</p>`)}
+    ${valuesOf(inputs)}
+    <footer><span>Asked ${when(startedAt)}, at commit ${commitOf(commit)}.
+      ${deadline && html`With no answer, it is withheld ${when(deadline)}.`}</span></footer>
+  </section>`;
+}
+
+export function decisionsTable(approvals: ApprovalRecord[]): Html {
+  if (approvals.length === 0) return empty('No decisions yet');
+  return table('Past decisions', approvals, [
+    {
+      title: 'Run',
+      style: 'wide',
+      cell: ({ id, skill, effects }) =>
+        twoLines(link(pathTo('runs', id), skill), effects.map(({ name }) => name).join(', ')),
+    },
+    { title: 'Decision', cell: ({ status }) => badge(status) },
+    { title: 'By', cell: ({ decidedBy }) => decidedBy },
+    { title: 'When', style: 'number', cell: ({ endedAt }) => when(endedAt) },
+  ]);
+}

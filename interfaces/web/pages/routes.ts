@@ -1,0 +1,146 @@
+// The dashboard's addresses, and the records that each page is made from.
+import { readFile } from 'node:fs/promises';
+import { type Context, Hono } from 'hono';
+import { html } from 'hono/html';
+import { HTTPException } from 'hono/http-exception';
+import type { Exchange } from '../../../engine/browser/report.js';
+import { messageOf } from '../../../engine/errors.js';
+import type { Belay } from '../../client/types.js';
+import { describeRun, found } from '../api/lookup.js';
+import { newSkill } from './actions.js';
+import { fleetPage } from './fleet.js';
+import { withQuery } from './format.js';
+import { healPage } from './heal.js';
+import { approvalRequest, decisionsTable, healsTable, learningsTable, runsTable } from './history.js';
+import { layout, type Page, type Section, type Surroundings } from './layout.js';
+import { learningPage } from './learning.js';
+import { card, empty, type Html, link, skillLink } from './parts.js';
+import { runPage, unfinishedRunPage } from './run.js';
+import { skillPage } from './skill.js';
+
+const ROWS_PER_PAGE = 50;
+
+async function surroundingsOf(belay: Belay): Promise<Surroundings> {
+  const { settings, store, env } = belay.project;
+  const ui = belay.temporalUi()?.replace(/\/$/, '');
+  const namespace = env.TEMPORAL_NAMESPACE || settings.temporal.namespace || 'default';
+  // An error page needs its frame even when the store is the trouble.
+  const pending = await store.approvals.list({ status: 'pending', limit: Infinity }).catch(() => []);
+  return {
+    project: settings.project,
+    pendingApprovals: pending.length,
+    temporalUi: ui && `${ui}/namespaces/${encodeURIComponent(namespace)}`,
+  };
+}
+
+export async function errorPage(belay: Belay, status: number, message: string): Promise<Html> {
+  const [title, body] =
+    status === 404
+      ? ['Not found', empty(message, link('/', 'Back to the fleet'))]
+      : [
+          'Something is wrong',
+          empty(
+            `This page could not be made: ${message}`,
+            html`It keeps trying. <code>belay doctor</code> checks each part.`,
+          ),
+        ];
+  return layout({ title, body: html`<section class="card">${body}</section>` }, await surroundingsOf(belay));
+}
+
+async function listPage<Row extends { startedAt: number }>(
+  { req }: Context,
+  section: Section,
+  source: { list(filter: { skill?: string; before?: number; limit: number }): Promise<Row[]> },
+  render: (rows: Row[]) => Html,
+): Promise<Page> {
+  const { skill, before } = req.query();
+  const rows = await source.list({ skill, before: Number(before) || undefined, limit: ROWS_PER_PAGE });
+  const older =
+    rows.length === ROWS_PER_PAGE && link(withQuery(req.path, { skill, before: rows.at(-1)?.startedAt }), 'Older');
+  const newest = before && link(withQuery(req.path, { skill }), 'Newest');
+  return {
+    section,
+    title: section,
+    summary: skill ? html`Of ${skillLink(skill)}, newest first` : 'Newest first',
+    body: html`<section class="card">${render(rows)}${(older || newest) && html`<footer><span></span>${newest}${older}</footer>`}</section>`,
+  };
+}
+
+async function pageOfRun(belay: Belay, id: string): Promise<Page> {
+  const { runs, approvals, artifacts } = belay.project.store;
+  const workflow = (await runs.get(id)) ? undefined : await describeRun(belay, id);
+  // Read again, because the run may have ended while Temporal was asked.
+  const record = await runs.get(id);
+  if (!record && workflow) {
+    const why = workflow.state === 'FAILED' ? await belay.result(id).then(() => undefined, messageOf) : undefined;
+    return unfinishedRunPage({ id, ...workflow, why }, await approvals.get(id));
+  }
+  const run = found(record, `run ${id}`);
+  return runPage(run, run.trace ? await artifacts.getJson<Exchange[]>(run.trace).catch(() => undefined) : undefined);
+}
+
+function pagesOf(belay: Belay): Record<string, (context: Context, id: string) => Promise<Page>> {
+  const { store, skillAt } = belay.project;
+  return {
+    '/': async ({ req }) => fleetPage(await belay.status(), await store.heals.list({ limit: 5 }), req.query()),
+    '/skills/:id': async (_, skill) => {
+      const { skills, commit } = await belay.status();
+      const status = found(
+        skills.find(({ name }) => name === skill),
+        `skill named ${skill} on the default branch`,
+      );
+      const [runs, heals, learnings] = await Promise.all([
+        store.runs.list({ skill, limit: 8 }),
+        store.heals.list({ skill, limit: 3 }),
+        store.learnings.list({ skill, limit: 3 }),
+      ]);
+      return skillPage(status, status.health === 'invalid' ? undefined : await skillAt(commit, skill), {
+        runs,
+        heals,
+        learnings,
+      });
+    },
+    '/runs': (context) => listPage(context, 'Runs', store.runs, runsTable),
+    '/runs/:id': (_, id) => pageOfRun(belay, id),
+    '/heals': (context) => listPage(context, 'Heals', store.heals, healsTable),
+    '/heals/:id': async (_, id) => {
+      const heal = found(await store.heals.get(id), `heal ${id}`);
+      // A skill's next proposal overwrites the file, so it belongs to this heal only during its review.
+      const local = heal.status === 'proposed' && heal.published?.forge === 'local' && heal.published.url;
+      return healPage(heal, local ? await readFile(local, 'utf8').catch(() => undefined) : undefined);
+    },
+    '/learnings': async (context) => ({
+      ...(await listPage(context, 'Learning', store.learnings, learningsTable)),
+      actions: newSkill(),
+    }),
+    '/learnings/:id': async (_, id) => learningPage(found(await store.learnings.get(id), `learning loop ${id}`)),
+    '/approvals': async () => {
+      const pending = await store.approvals.list({ status: 'pending', limit: Infinity });
+      const past = await store.approvals.list({ status: ['approved', 'refused', 'expired'] });
+      return {
+        section: 'Approvals',
+        title: 'Approvals',
+        summary: 'Runs that wait for a person before they order, pay, send, publish or delete',
+        body: [
+          pending.length > 0
+            ? pending.reverse().map(approvalRequest)
+            : html`<section class="card">${empty('Nothing waits for approval')}</section>`,
+          card('Decided', decisionsTable(past)),
+        ],
+      };
+    },
+    '*': async ({ req }) => {
+      throw new HTTPException(404, { message: `There is no page at ${req.path}.` });
+    },
+  };
+}
+
+export function pageRoutes(belay: Belay): Hono {
+  const app = new Hono();
+  for (const [path, make] of Object.entries(pagesOf(belay))) {
+    app.get(path, async (context) =>
+      context.html(layout(await make(context, context.req.param('id') ?? ''), await surroundingsOf(belay))),
+    );
+  }
+  return app;
+}

@@ -1,0 +1,98 @@
+// One skill: its health, its playbook, and what has happened to it.
+import { html } from 'hono/html';
+import type { SkillStatus } from '../../../activities/status.js';
+import { describeExpectation, describeStep } from '../../../engine/skill/describe.js';
+import type { Skill } from '../../../engine/skill/skill.js';
+import type { HealRecord, LearningRecord, RunRecord } from '../../../engine/store/records.js';
+import { actionButton, healNow, runNow } from './actions.js';
+import { recentBars } from './fleet.js';
+import { dollars, duration, pathTo, withQuery } from './format.js';
+import { healsTable, learningsTable, runsTable } from './history.js';
+import type { Page } from './layout.js';
+import {
+  badge,
+  type Content,
+  card,
+  facts,
+  type Html,
+  link,
+  NOTHING,
+  notice,
+  table,
+  toneOf,
+  twoLines,
+  when,
+} from './parts.js';
+
+export interface SkillHistory {
+  runs: RunRecord[];
+  heals: HealRecord[];
+  learnings: LearningRecord[];
+}
+
+function actions({ name, paused, effects, schedule }: SkillStatus, { contract }: Skill): Content {
+  const path = pathTo('skills', name);
+  return [
+    paused
+      ? actionButton({ label: 'Resume', path: `${path}/resume`, done: 'Its samples are scheduled again.' })
+      : schedule && actionButton({ label: 'Pause', path: `${path}/pause`, done: 'Its scheduled samples are paused.' }),
+    healNow(name, 'Heal'),
+    actionButton({ label: 'Sample now', path: `${path}/samples`, done: 'The samples have run.' }),
+    runNow(name, contract.inputs, effects),
+  ];
+}
+
+function playbookTable({ playbook }: Skill): Html {
+  return table('Playbook', playbook.steps, [
+    { title: 'No.', cell: (_, index) => index + 1 },
+    {
+      title: 'Step',
+      style: 'wide',
+      cell: (step) => twoLines(describeStep(step), step.expect && `Expects: ${describeExpectation(step.expect)}`),
+    },
+    {
+      title: 'Flags',
+      cell: ({ effect, optional, actor }) => [
+        effect && html`<span class="badge warn">Effect</span> `,
+        optional && badge('optional'),
+        actor && badge(actor),
+      ],
+    },
+  ]);
+}
+
+/** `skill` is missing when its files cannot be read. */
+export function skillPage(
+  status: SkillStatus,
+  skill: Skill | undefined,
+  { runs, heals, learnings }: SkillHistory,
+): Page {
+  const { name, health, reason, schedule, medianMs } = status;
+  return {
+    section: 'Fleet',
+    title: name,
+    status: badge(health),
+    summary: status.goal,
+    actions: skill && actions(status, skill),
+    body: [
+      reason && notice(toneOf(health), undefined, reason),
+      facts('strip', {
+        'Recent samples': recentBars(status.recent),
+        'Last success': when(status.lastSuccessAt),
+        Latency: medianMs === undefined ? NOTHING : duration(medianMs),
+        'Spend, 30 days': dollars(status.spendUsd),
+        Schedule: schedule ? html`<code>${schedule.cron}</code> ${schedule.timezone}` : 'None',
+        Site: status.site,
+      }),
+      heals.length > 0 && card('Heals', healsTable(heals), link(withQuery('/heals', { skill: name }), 'All its heals')),
+      card('Runs', runsTable(runs), link(withQuery('/runs', { skill: name }), 'All its runs')),
+      learnings.length > 0 && card('Learning', learningsTable(learnings)),
+      skill &&
+        card(
+          'Playbook',
+          playbookTable(skill),
+          html`<span class="faint">${skill.playbook.verifiedAt ? `Verified on ${skill.playbook.verifiedAt}` : 'A draft'}</span>`,
+        ),
+    ],
+  };
+}
