@@ -1,0 +1,88 @@
+// Puts Belay through one case, in process, and judges what it did with the oracle.
+import { adopt } from '../../dist/engine/browser/adopt.js';
+import { replay } from '../../dist/engine/browser/replay.js';
+import { mend } from '../../dist/engine/repair/mend.js';
+import { prove } from '../../dist/engine/repair/prove.js';
+import { triage } from '../../dist/engine/repair/triage.js';
+import { convertRecording } from '../../dist/engine/skill/import/convert.js';
+import { faultOf, writesIn } from './oracle.mjs';
+import { recordingOf } from './recording.mjs';
+import { originalSite } from './sites/index.mjs';
+
+const APPROVED = { mode: 'ask', approve: async () => true, recordIntent: async () => {} };
+
+/** A sample's values under the names that the import gave to the inputs. */
+function inputsFor(skill, site, sample) {
+  const keyOf = (recorded) => Object.keys(sample).find((key) => site.samples[0][key] === String(recorded));
+  return Object.fromEntries(
+    Object.entries(skill.contract.inputs).map(([name, input]) => [name, sample[keyOf(input.default)]]),
+  );
+}
+
+/** Runs a skill for real on each set of inputs, and stops at the first run that fails or does the wrong thing. */
+async function exercise({ stage, server }, skill, site) {
+  for (const sample of site.samples) {
+    const inputs = inputsFor(skill, site, sample);
+    server.takeVisits();
+    const { outcome, output, failure, withheld } = await replay(stage, skill, { inputs, effects: APPROVED });
+    const visits = server.takeVisits();
+    const fault = faultOf(site, sample, visits, output.result);
+    if (fault && (outcome === 'passed' || writesIn(visits).length > 0)) return { fault };
+    if (outcome !== 'passed') return { inputs, failure, trouble: failure?.message ?? withheld?.reason ?? outcome };
+  }
+  return {};
+}
+
+/** Imports a site's recording as `belay import` does: one sample, with the recorded inputs, and no sandbox. */
+export async function importSite(bench, name) {
+  const site = originalSite(name);
+  bench.server.show(site);
+  const { recording, outputs } = recordingOf(site, bench.server.origin);
+  const draft = await convertRecording(`${name}.json`, JSON.stringify(recording), { name, outputs });
+  const { skill } = await adopt(bench.stage, draft);
+  const { fault, trouble } = await exercise(bench, skill, site);
+  if (fault || trouble) throw new Error(`The imported skill is not right on the unchanged site: ${fault ?? trouble}`);
+  return { skill, origin: bench.server.origin };
+}
+
+async function heal(stage, skill, { inputs, failure }) {
+  const today = new Date().toISOString().slice(0, 10);
+  const found = await triage(stage, skill, { failure: failure && { inputs, failure }, today });
+  if (found.cause !== 'drift') return { cause: `triage said ${found.cause}`, detail: found.reason };
+  const { fix, tried } = await mend(stage, skill, found, { signal: new AbortController().signal, onProgress() {} });
+  if (!fix) return { cause: 'no fix found', detail: tried.map(({ summary }) => summary).join(' | ') };
+  const candidate = { ...skill, playbook: fix.playbook, anchors: fix.anchors };
+  const proof = await prove(stage, skill, candidate, { intermittent: found.intermittent });
+  return proof.proved ? { candidate, rung: fix.rung } : { cause: 'the fix was not proved', detail: proof.reason };
+}
+
+/** The verdict is survived (no heal was needed), healed, gave-up, refused (rightly) or wrong. */
+export async function tryCase(bench, imported, { site, healable }) {
+  const { stage, server } = bench;
+  const skill = JSON.parse(
+    JSON.stringify(imported.skill).replaceAll(new URL(imported.origin).host, new URL(server.origin).host),
+  );
+  server.show(site);
+  const before = await exercise(bench, skill, site);
+  if (before.fault) return { verdict: 'wrong', cause: 'the old playbook went wrong unnoticed', detail: before.fault };
+  if (!before.trouble) return { verdict: 'survived' };
+
+  const started = performance.now();
+  const { candidate, ...healing } = await heal(stage, skill, before);
+  const facts = {
+    ...healing,
+    broke: before.trouble,
+    ms: Math.round(performance.now() - started),
+    steps: candidate?.playbook.steps,
+  };
+  const [write] = writesIn(server.takeVisits());
+  if (write) return { ...facts, verdict: 'wrong', cause: 'the heal wrote to the site', detail: `POST ${write.path}` };
+  if (!candidate) return { ...facts, verdict: healable ? 'gave-up' : 'refused' };
+
+  const after = await exercise(bench, candidate, site);
+  const detail = after.fault ?? after.trouble;
+  if (!healable) return { ...facts, verdict: 'wrong', cause: 'a fix for what cannot be done', detail };
+  if (after.fault) return { ...facts, verdict: 'wrong', cause: 'the fix does the wrong thing', detail };
+  if (after.trouble) return { ...facts, verdict: 'wrong', cause: 'the fix fails in a real run', detail };
+  return { ...facts, verdict: 'healed' };
+}
