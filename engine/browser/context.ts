@@ -3,11 +3,13 @@ import type { Browser, BrowserContext, Page } from 'playwright';
 import type { Environment } from '../skill/playbook.js';
 import { PAGE_SCRIPT_PATH } from './locate.js';
 import type { Reach } from './origins.js';
+import type { PendingWrites } from './resends.js';
 
 export interface GuardedContext {
   context: BrowserContext;
   page: Page;
   allow(origins: Reach): Promise<void>;
+  sendOnce(writes: PendingWrites): void;
   /** Closes the pages and then the network, so that a request that is already on its way arrives. */
   close(): Promise<void>;
   /** Cuts the network first, so that nothing more leaves. */
@@ -63,6 +65,7 @@ export async function guardedContext(
       context: made,
       page: await whileConnected(browser, made.newPage()),
       allow: async (origins) => (proxy ? proxy.allow(origins) : intercept(made, origins)),
+      sendOnce: (writes) => proxy?.sendOnce(writes),
       close: () => closeContext().then(proxy?.close),
       cut: async () => {
         await Promise.all([proxy?.close(), closeContext()]);

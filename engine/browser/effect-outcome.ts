@@ -11,7 +11,7 @@ import type { Exchange } from './report.js';
 import type { Session } from './session.js';
 import { settle } from './settle.js';
 import { StepFailure } from './step-failure.js';
-import { isWrite } from './traffic.js';
+import { isUnanswered, isWrite } from './traffic.js';
 
 const RELOAD_EVERY_MS = 500;
 
@@ -40,8 +40,6 @@ export async function readBackIn(session: Session, step: Step): Promise<boolean 
 function wentWrong({ status = 0, error, blocked }: Exchange): boolean {
   return !blocked && (error !== undefined || (status >= 400 && status !== 404));
 }
-
-const isUnanswered = ({ status, error }: Exchange): boolean => status === undefined && error === undefined;
 
 /** Closing the browser, or reading back, while the order is on its way would give a wrong answer. */
 async function writesSince(session: Session, marks: Marks): Promise<Exchange[]> {

@@ -5,11 +5,14 @@ import { Agent } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
 import { Origins, type Reach } from './origins.js';
+import { type PendingWrites, ResendGuard } from './resends.js';
 
 export interface FilteringProxy {
   server: string;
   /** Until this is called, nothing passes. */
   allow(origins: Reach): void;
+  /** These requests are kept from being sent twice. */
+  sendOnce(writes: PendingWrites): void;
   /** Also cuts the connections that are open. */
   close(): Promise<void>;
 }
@@ -26,14 +29,17 @@ const lookupOrFail: LookupFunction = (hostname, options, done) =>
 export async function startProxy(upstreamProxyUrl?: string): Promise<FilteringProxy> {
   let allowed: Reach = new Origins([]);
   const httpAgent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
+  const resends = new ResendGuard();
   const proxy = new Server({
     host: '127.0.0.1',
     port: 0,
     prepareRequestFunction: ({ request, hostname, port, isHttp }) => {
-      if (isHttp ? allowed.allows(request.url ?? '') : allowed.allowsTunnel(hostname, port)) {
-        return { upstreamProxyUrl, httpAgent, dnsLookup: lookupOrFail as typeof lookup };
-      }
-      throw new RequestError("Belay stopped this request: its origin is not among the contract's origins.", 403);
+      if (!(isHttp ? allowed.allows(request.url ?? '') : allowed.allowsTunnel(hostname, port)))
+        throw new RequestError("Belay stopped this request: its origin is not among the contract's origins.", 403);
+      // Over plain HTTP the proxy itself answers a lost request, so the browser does not send it again.
+      if (!isHttp && !resends.admit(request.socket, hostname, port))
+        throw new RequestError('Belay stopped this connection: it could send an effect a second time.', 503);
+      return { upstreamProxyUrl, httpAgent, dnsLookup: lookupOrFail as typeof lookup };
     },
   });
   await proxy.listen();
@@ -41,6 +47,9 @@ export async function startProxy(upstreamProxyUrl?: string): Promise<FilteringPr
     server: `http://127.0.0.1:${proxy.port}`,
     allow: (origins) => {
       allowed = origins;
+    },
+    sendOnce: (writes) => {
+      resends.pendingWrites = writes;
     },
     close: async () => {
       allowed = new Origins([]);

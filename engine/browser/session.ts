@@ -95,6 +95,13 @@ export class Session implements Tab {
       const warn = (message: string): unknown => this.warnings.add(this.mask(message));
       this.heldWrites = new HeldWrites(skill, this.origins, this.network, warn);
     }
+    lease.sendOnce((host, port) =>
+      this.network.pendingWrites(
+        this.effects.map(({ stepId }) => stepId),
+        host,
+        port,
+      ),
+    );
     lease.context.on('close', lose);
     options.signal?.addEventListener('abort', this.onAbort);
   }

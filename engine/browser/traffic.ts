@@ -1,7 +1,7 @@
 // The masked record of what a context's pages asked of the network, and of what they are still waiting for.
 import type { BrowserContext, Frame, Page, Request, Response } from 'playwright';
 import type { Secrets } from '../secrets/secrets.js';
-import { isNetworkAddress, type Origins } from './origins.js';
+import { isNetworkAddress, Origins } from './origins.js';
 import type { Exchange } from './report.js';
 
 const MAX_REQUEST_BODY = 16_000;
@@ -24,6 +24,10 @@ function frameOf(request: Request): Frame | undefined {
 
 export function isWrite({ method, type, blocked }: Exchange): boolean {
   return !/^(?:GET|HEAD|OPTIONS)$/.test(method) && CARRIES_DATA.has(type) && !blocked;
+}
+
+export function isUnanswered({ status, error }: Exchange): boolean {
+  return status === undefined && error === undefined;
 }
 
 export class Traffic {
@@ -53,6 +57,14 @@ export class Traffic {
       if (frame?.isDetached() || frame?.page().isClosed()) this.open.delete(request);
     }
     return this.open.size;
+  }
+
+  /** The writes to a host that these steps made and that still await an answer. Each tells whether it still does. */
+  pendingWrites(stepIds: string[], host: string, port: number): (() => boolean)[] {
+    return this.exchanges
+      .filter((exchange) => stepIds.includes(exchange.stepId ?? '') && isWrite(exchange) && isUnanswered(exchange))
+      .filter(({ url }) => new Origins([url]).allowsTunnel(host, port))
+      .map((exchange) => () => isUnanswered(exchange));
   }
 
   /** The request for the page's own document. */
