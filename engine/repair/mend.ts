@@ -8,7 +8,7 @@ import { sameData } from '../skill/diff.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Playbook, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-
+import { climb } from './climb/climb.js';
 import {
   decidesTheResult,
   followsTheInputs,
@@ -138,6 +138,14 @@ function treat({ playbook, anchors }: Skill, { stepId, kind, why }: Ailment): Fi
   };
 }
 
+/** The steps still work, so a new fast route can be found from them and held to what they give. */
+async function reroute(stage: Stage, unrouted: Skill, failure: string, signal?: AbortSignal): Promise<Fix> {
+  const { gain } = await climb(stage, unrouted, { moves: ['api-route', 'url-route'], signal });
+  const { playbook, anchors } = gain?.skill ?? unrouted;
+  const lesson = `The fast route stopped working and was ${gain ? 'replaced' : 'removed'}. ${failure}`;
+  return { playbook, anchors, rung: 'search', lesson };
+}
+
 async function mendSteps(
   stage: Stage,
   mending: Case,
@@ -182,14 +190,8 @@ async function findFix(
 ): Promise<Fix | undefined> {
   if (ailing) return treat(skill, ailing);
   const { fast, ...byStepsOnly } = skill.playbook;
-  if (report.degraded && holds(report)) {
-    return {
-      playbook: byStepsOnly,
-      anchors: skill.anchors,
-      rung: 'search',
-      lesson: `The fast route stopped working and was removed. ${report.degraded.message}`,
-    };
-  }
+  if (report.degraded && holds(report))
+    return reroute(stage, { ...skill, playbook: byStepsOnly }, report.degraded.message, options.signal);
   const broken = {
     inputs,
     brokenAt: report.failure?.stepId ?? report.withheld?.stepId,

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
 import { climb } from '../../engine/repair/climb/climb.js';
+import { mend } from '../../engine/repair/mend.js';
+import { prove } from '../../engine/repair/prove.js';
+import { triage } from '../../engine/repair/triage.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { click, type Draft, read, setScene } from '../browser/scene.js';
 
@@ -92,6 +95,21 @@ test("a single-page app climbs to the site's own request, which runs with no bro
   const { output } = await run(gain?.skill as Skill, { inputs: { part: 'a "nut"' } });
   expect(output).toEqual({ price: '€49', parts: [{ name: 'small a "nut"' }, { name: 'large a "nut"' }] });
   expect(site.visits.map(({ path }) => path)).toEqual(['/api/search']);
+});
+
+test.for([
+  ['replaced', undefined, `${site.origin}/api/search`],
+  ['removed', "'€' + cheapest.price * 2", undefined],
+])('a fast route that has moved is %s by the heal', async ([outcome, shown, url]) => {
+  const broken = serveApp(shown);
+  const output = { price: { path: 'price' } };
+  broken.playbook.fast = { kind: 'api', method: 'GET', url: `${site.origin}/v0?q={{inputs.part|url}}`, output };
+  const found = await triage(stage, broken, { today: '2031-01-01' });
+  const { fix } = await mend(stage, broken, found);
+  expect(fix?.lesson).toContain(`was ${outcome}`);
+  expect(fix?.playbook.fast?.url).toBe(url);
+  expect(fix?.playbook.steps).toEqual(broken.playbook.steps);
+  expect(await prove(stage, broken, { ...broken, ...fix }, found)).toMatchObject({ proved: true, passes: 6 });
 });
 
 test('a request that agrees with the page on the samples alone is not taken', async () => {

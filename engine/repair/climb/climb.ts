@@ -75,7 +75,7 @@ function without(skill: Skill, ids: string[]): Skill {
   return {
     ...skill,
     playbook: { ...skill.playbook, steps },
-    anchors: { version: 1, steps: Object.fromEntries(anchors) },
+    anchors: { ...skill.anchors, steps: Object.fromEntries(anchors) },
   };
 }
 
