@@ -1,10 +1,8 @@
 // Puts Belay through one case, in process, and judges what it did with the oracle.
 import { adopt } from '../../dist/engine/browser/adopt.js';
 import { replay } from '../../dist/engine/browser/replay.js';
-import { mend } from '../../dist/engine/repair/mend.js';
-import { prove } from '../../dist/engine/repair/prove.js';
-import { triage } from '../../dist/engine/repair/triage.js';
 import { convertRecording } from '../../dist/engine/skill/import/convert.js';
+import { heal } from '../heal.mjs';
 import { faultOf, writesIn } from './oracle.mjs';
 import { recordingOf } from './recording.mjs';
 import { originalSite } from './sites/index.mjs';
@@ -43,17 +41,6 @@ export async function importSite(bench, name) {
   const { fault, trouble } = await exercise(bench, skill, site);
   if (fault || trouble) throw new Error(`The imported skill is not right on the unchanged site: ${fault ?? trouble}`);
   return { skill, origin: bench.server.origin };
-}
-
-async function heal(stage, skill, { inputs, failure }) {
-  const today = new Date().toISOString().slice(0, 10);
-  const found = await triage(stage, skill, { failure: failure && { inputs, failure }, today });
-  if (found.cause !== 'drift') return { cause: `triage said ${found.cause}`, detail: found.reason };
-  const { fix, tried } = await mend(stage, skill, found, { signal: new AbortController().signal, onProgress() {} });
-  if (!fix) return { cause: 'no fix found', detail: tried.map(({ summary }) => summary).join(' | ') };
-  const candidate = { ...skill, playbook: fix.playbook, anchors: fix.anchors };
-  const proof = await prove(stage, skill, candidate, { intermittent: found.intermittent });
-  return proof.proved ? { candidate, rung: fix.rung } : { cause: 'the fix was not proved', detail: proof.reason };
 }
 
 /** The verdict is survived (no heal was needed), healed, gave-up, refused (rightly) or wrong. */

@@ -1,0 +1,16 @@
+// Heals a skill in process, through the stages that the heal workflow takes, with no model.
+import { mend } from '../dist/engine/repair/mend.js';
+import { prove } from '../dist/engine/repair/prove.js';
+import { triage } from '../dist/engine/repair/triage.js';
+
+/** Gives the proved `candidate` and its `rung`, or else the `cause` of the miss and its `detail`. */
+export async function heal(stage, skill, { inputs, failure }, onProgress) {
+  const today = new Date().toISOString().slice(0, 10);
+  const found = await triage(stage, skill, { failure: failure && { inputs, failure }, today });
+  if (found.cause !== 'drift') return { cause: `triage said ${found.cause}`, detail: found.reason };
+  const { fix, tried } = await mend(stage, skill, found, { onProgress });
+  if (!fix) return { cause: 'no fix found', detail: tried.map(({ summary }) => summary).join(' | ') };
+  const candidate = { ...skill, playbook: fix.playbook, anchors: fix.anchors };
+  const proof = await prove(stage, skill, candidate, { intermittent: found.intermittent });
+  return proof.proved ? { candidate, rung: fix.rung } : { cause: 'the fix was not proved', detail: proof.reason };
+}
