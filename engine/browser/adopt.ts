@@ -87,9 +87,14 @@ function checksBeforeEffect({ page }: RunReport, inputs: Inputs): { general: Che
 
 async function adoptReading(outer: Stage, draft: Draft, signal?: AbortSignal): Promise<Adoption> {
   const stage = withSecrets(outer, draft);
-  const { alternatives } = draft;
+  const { alternatives, points } = draft;
   const inputs = resolveInputs(draft.skill.contract, {});
-  const { playbook, anchors, effects, report } = await capture(stage, draft.skill, { inputs, alternatives, signal });
+  const { playbook, anchors, effects, report } = await capture(stage, draft.skill, {
+    inputs,
+    alternatives,
+    points,
+    signal,
+  });
   requireReplayed(report, 'The replay');
   // What was captured while a password passed for an input was not masked, so it is captured again.
   const safer = withPasswordHidden(draft, anchors);

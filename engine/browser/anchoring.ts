@@ -6,6 +6,7 @@ import { fold } from './page/text.js';
 import { areNested, type Scene, type Sighted, survey } from './survey.js';
 
 const MOST_RIVALS = 3;
+const MOST_TWINS = 2;
 const MOST_ECHOES = 3;
 const MOST_KNOWN = 300;
 /** Below this, an element is no more like the anchor than any other is. */
@@ -26,6 +27,9 @@ export async function anchorOf(scene: Scene, element: Sighted, use: Use): Promis
   const isSameKind = ({ fingerprint }: Sighted): boolean =>
     use === 'act' || fingerprint.tag === element.fingerprint.tag;
   const close = ranked.filter(({ other, score }) => score >= RIVAL_SCORE && isSameKind(other)).slice(0, MOST_RIVALS);
+  // A target by position slips to the next element that is built the same way, whatever else scores higher.
+  const build = ({ fingerprint: { tag, classes, path } }: Sighted): string => String([tag, classes, path.slice(0, 2)]);
+  const twins = ranked.filter(({ other }) => use === 'act' && build(other) === build(element)).slice(0, MOST_TWINS);
   const echoes = ranked.filter(({ other }) => use === 'read' && fold(other.value) === fold(element.value));
   const own = callingHash(element.fingerprint, use);
   const known = new Set(
@@ -33,7 +37,7 @@ export async function anchorOf(scene: Scene, element: Sighted, use: Use): Promis
   );
   return {
     element: element.fingerprint,
-    rivals: [...new Set([...close, ...echoes.slice(0, MOST_ECHOES)])].map(({ other }) => other.fingerprint),
+    rivals: [...new Set([...close, ...twins, ...echoes.slice(0, MOST_ECHOES)])].map(({ other }) => other.fingerprint),
     fresh: element.fresh,
     known: [...known].slice(0, MOST_KNOWN).sort().join(' '),
   };

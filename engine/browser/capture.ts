@@ -3,12 +3,13 @@ import type { Anchor, Anchors, FieldAnchor } from '../skill/anchors.js';
 import type { Effect, Inputs } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import { fillAll } from '../skill/placeholders.js';
-import { type Expectation, type Playbook, type Step, targetOf } from '../skill/playbook.js';
+import { type Expectation, type Playbook, type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
 import { anchorOf } from './anchoring.js';
 import { unmet } from './expectation.js';
 import { expectationFrom, splitExpectation, withExpectation } from './expecting.js';
+import { tryAsk } from './page-calls.js';
 import { findElement } from './recorded-element.js';
 import { replay } from './replay.js';
 import type { RunReport, StepOutcome } from './report.js';
@@ -22,6 +23,8 @@ export interface CaptureOptions {
   inputs: Inputs;
   /** For each step, other targets that may name its element, best first. */
   alternatives?: Record<string, Target[]>;
+  /** For each step, where in its element the recorded click landed. */
+  points?: Record<string, Point>;
   /** The playbook that was repaired. Its targets and steps are left as they are, so that the diff is small. */
   repairing?: Playbook;
   /** The steps are the site's login steps. */
@@ -45,6 +48,8 @@ interface Taken {
   open: boolean;
 }
 
+const FORMATTING = /^(b|strong|i|em|u|s|del|mark|sub|sup|code|pre|blockquote|h[1-6])$/;
+
 class Capture {
   readonly taken = new Map<string, Taken>();
   readonly dropped = new Set<string>();
@@ -56,7 +61,7 @@ class Capture {
 
   async run(session: Session, drafted: Step): Promise<StepOutcome> {
     const { repairing, inLogin } = this.options;
-    const taken = await this.take(session, drafted);
+    const taken = await this.take(session, await this.aimed(session, drafted));
     const { derived, binding } = splitExpectation(taken.step, [
       ...(repairing?.steps ?? []),
       ...session.skill.playbook.steps,
@@ -85,6 +90,14 @@ class Capture {
     if (!repairing) this.dropFocusClick(taken);
     this.last = taken;
     return outcome;
+  }
+
+  /** A click goes to the middle of its target, unless the page shows that the recorded point matters. */
+  private async aimed(session: Session, step: Step): Promise<Step> {
+    const [at, ways] = [this.options.points?.[step.id], this.options.alternatives?.[step.id]];
+    const element = at && ways && (await findElement(session, ways, { recorded: true, wait: !step.optional }));
+    const matters = element && (await tryAsk(element.frame, 'pointMatters', element.id, step.action));
+    return matters ? ({ ...step, at } as Step) : step;
   }
 
   private async take(session: Session, step: Step): Promise<Taken> {
@@ -118,7 +131,9 @@ class Capture {
       if (!element) continue;
       const isNew = [...wordsShown(element.fingerprint.text)].some((word) => !this.opening?.words.has(word));
       anchors[name] = { ...(await anchorOf(session, element, 'read')), fresh: isNew };
-      const rename = field.target.css && !field.each && !this.options.repairing;
+      // Words that were there from the start show the task done only by the markup that they now have.
+      const isFormatted = !isNew && FORMATTING.test(element.fingerprint.tag);
+      const rename = field.target.css && !field.each && !this.options.repairing && !isFormatted;
       const target = rename ? await targetOfSighted(session, element, 'read') : undefined;
       const mayBeSeveral = target?.css && !target.css.startsWith('#') && field.target.nth === 0;
       if (target) fields[name] = { ...field, target: mayBeSeveral ? { nth: 0, ...target } : target };

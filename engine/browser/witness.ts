@@ -29,7 +29,9 @@ export function wordsShown(text: string): Set<string> {
 export async function glance(scene: Scene): Promise<Glance> {
   const { page, inputs } = scene;
   const counts = liveFrames(page.mainFrame()).map((frame) => tryAsk(frame, 'state'));
-  const [text, ...changes] = await Promise.all([pageText(page), ...counts]);
+  const tooltips = tryAsk(page.mainFrame(), 'tooltipTexts');
+  const [shown, hints = [], ...changes] = await Promise.all([pageText(page), tooltips, ...counts]);
+  const text = hints.reduce((rest, hint) => ` ${rest} `.replace(` ${hint} `, ' '), shown);
   const { pathname, hash, protocol } = new URL(page.url());
   const calls = scene.traffic.filter(
     ({ type, blocked }) => /^(document|xhr|fetch)$/.test(type) && blocked !== 'origin',

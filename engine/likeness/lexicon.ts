@@ -6,23 +6,24 @@ const SYNONYMS = `
   place submit confirm complete finish finalise finalize
   order purchase buy checkout bestellen bestellung kaufen commander commande acheter pedido comprar
   book reserve reservation booking
-  search find lookup look query filter go keyword suchen suche rechercher recherche chercher buscar búsqueda
+  search find lookup look query filter go keyword magnify magnifier suchen suche rechercher recherche chercher buscar búsqueda
   run execute try send start go submit launch senden absenden envoyer enviar
   get show view see display open check fetch load anzeigen zeigen öffnen afficher voir ouvrir mostrar ver abrir
   calculate compute estimate quote berechnen calculer calcular
   next continue proceed forward weiter suivant continuer siguiente continuar
   previous prev back earlier zurück précédent retour anterior volver
-  close dismiss cancel exit x × schließen abbrechen fermer annuler cerrar cancelar
-  delete remove discard erase trash löschen entfernen supprimer eliminar borrar
-  add new create hinzufügen ajouter añadir agregar
-  edit change modify update
+  close dismiss cancel exit x × cross times schließen abbrechen fermer annuler cerrar cancelar
+  delete remove discard erase trash bin löschen entfernen supprimer eliminar borrar
+  add new create plus hinzufügen ajouter añadir agregar
+  edit change modify update pencil pen
+  refresh reload sync
   reset clear
   download export
   upload import attach
   login signin log sign
-  settings preferences options configuration
+  settings preferences options configuration gear cog
   help docs documentation guide
-  more menu actions options
+  more menu actions options ellipsis dots kebab bars hamburger
   details info information overview summary
   email mail
   phone telephone mobile tel
@@ -43,7 +44,7 @@ const SYNONYMS = `
   subject title topic
   status state progress
   category type kind
-  date day when datum fecha
+  date day when calendar datum fecha
   cart basket bag
   shipping delivery shipment parcel package
   invoice bill
@@ -54,7 +55,7 @@ const SYNONYMS = `
 const OPPOSITES = `
   next previous, next prev, next back, first last, from to, origin destination, start end, min max, minimum maximum,
   billing shipping, billing delivery, add remove, add delete, ascending descending, approve reject, accept decline,
-  accept reject, enable disable, show hide, open close, import export, upload download, in out, on off, yes no,
+  accept reject, enable disable, show hide, open close, import export, upload download, in out, on off, up down, left right, ordered unordered, yes no,
   ok cancel, save cancel, submit cancel, submit reset, confirm cancel, save delete, buy sell, departure return,
   departure arrival, sender recipient, old new, subscribe unsubscribe, undo redo, increase decrease, net gross,
   total subtotal, get post, get delete, get put, post delete, post put`;

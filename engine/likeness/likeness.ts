@@ -49,13 +49,23 @@ function besideOf(print: Fingerprint): (string | undefined)[] {
   return [isOwnRow ? row : label, rowHeader, column];
 }
 
+/** It shows a picture, or a letter or sign that serves as one, and has no name. */
+export function isIcon(print: Fingerprint): boolean {
+  return !isField(print) && !/[\p{L}\p{N}].*[\p{L}\p{N}]|[\p{N}\p{Lo}]/u.test(print.name || print.text);
+}
+
+/** An icon in a row is known by that row first, and one in a toolbar by what its tooltip and markup say. */
+function iconCallings(print: Fingerprint): (string | undefined)[] {
+  const own = [print.attributes.title, print.hint];
+  return print.row ? [...besideOf(print), ...own] : [...own, ...besideOf(print)];
+}
+
 /** What a person would call the element, the likeliest first. */
 export function callingsOf(print: Fingerprint, use: Use = 'act'): string[] {
   const { name, text, label, column, attributes } = print;
   const own = use === 'act' ? [name, text] : [name === text ? '' : name];
-  // An icon, or a letter that serves as one, is known by what it stands beside.
-  const isIcon = !/[\p{L}\p{N}].*[\p{L}\p{N}]|[\p{N}\p{Lo}]/u.test(name || text);
-  const captioned = use === 'read' ? [column || label] : isField(print) || isIcon ? besideOf(print) : [];
+  const borrowed = isField(print) ? besideOf(print) : isIcon(print) ? iconCallings(print) : [];
+  const captioned = use === 'read' ? [column || label] : borrowed;
   return [...new Set([...own, ...captioned, attributes.placeholder, attributes.title, attributes.alt])].filter(
     (calling): calling is string => !!calling && wordsOf(calling).length > 0,
   );

@@ -1,9 +1,10 @@
 // Tells an element from the ones that resemble it. These are vetoes: no score outweighs them.
 import { createHash } from 'node:crypto';
-import type { Fingerprint } from '../skill/anchors.js';
+import type { FieldAnchor, Fingerprint } from '../skill/anchors.js';
 import type { Inputs } from '../skill/contract.js';
 import { generalise, mapStrings } from '../skill/placeholders.js';
-import { callingsOf, isField, lead, likeness, type Use } from './likeness.js';
+import type { Target } from '../skill/target.js';
+import { callingsOf, isField, isIcon, lead, likeness, type Use } from './likeness.js';
 import { areOpposed, wordsOf } from './words.js';
 
 /** Values shorter than this, such as a quantity of 2, turn up all over a page by chance. */
@@ -44,6 +45,25 @@ export function isAnotherRow(old: Fingerprint, now: Fingerprint, use: Use): bool
   return picks.length > 0 && !picks.some((input) => near.includes(input));
 }
 
+/**
+ * Whether a value that was known by its place in a list is taken from another place in it. After a wrong sort, the
+ * expected text is still there, further down.
+ */
+export function isAnotherPlace(
+  { element: old, rivals, fresh }: FieldAnchor,
+  { nth }: Target,
+  now: Fingerprint,
+): boolean {
+  if (nth === undefined || old.ordinal < 0 || now.ordinal < 0 || now.ordinal === old.ordinal) return false;
+  const isMarked = rivals.length > 0 && rivals.every((rival) => isMarkedApart(old, now, rival));
+  return !isMarked && (old.ordinal === 0 || !fresh);
+}
+
+/** A grand total stands among the totals of the rows, but has a class that they lack. */
+function isMarkedApart(old: Fingerprint, now: Fingerprint, rival: Fingerprint): boolean {
+  return old.classes.some((name) => now.classes.includes(name) && !rival.classes.includes(name));
+}
+
 export function meansTheOpposite(old: Fingerprint, now: Fingerprint, use: Use): boolean {
   const [[before = ''], [after = '']] = [callingsOf(old, use), callingsOf(now, use)];
   return (
@@ -70,6 +90,7 @@ export function mistakenRival(
   const isPeer = (rival: Fingerprint): boolean =>
     use === 'read' &&
     rival.ordinal >= 0 &&
+    !isMarkedApart(old, now, rival) &&
     String([rival.path, callingsOf(rival, use)]) === String([old.path, callingsOf(old, use)]);
   return rivals.find((rival) => {
     if (picks.length > 0 && isAnotherRow(old, rival, use)) return false;
@@ -109,8 +130,7 @@ export function describeChange(old: Fingerprint, now: Fingerprint): string {
 export function callingHash(print: Fingerprint, use: Use = 'act'): string | undefined {
   const [calling] = callingsOf(print, use);
   // An icon that goes by the words beside it is not the element that shows those words.
-  const kind =
-    use === 'act' && !isField(print) && !print.attributes.title && !print.name && !print.text ? 'icon' : isField(print);
+  const kind = use === 'act' && isIcon(print) ? 'icon' : isField(print);
   return (
     calling &&
     createHash('sha256')

@@ -12,7 +12,7 @@ import {
   targetOfSighted,
 } from '../browser/survey.js';
 import { callingsOf, likeness } from '../likeness/likeness.js';
-import { describeElement } from '../likeness/look-alike.js';
+import { describeElement, isAnotherPlace } from '../likeness/look-alike.js';
 import type { FieldAnchor } from '../skill/anchors.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import type { Column, Field, Step } from '../skill/playbook.js';
@@ -84,11 +84,11 @@ async function findValue(
   const old = anchor.element;
   const wasEntry = old.role === 'textbox' || old.path.some((part) => /\[textbox\]/.test(part)) || old.tag === 'input';
   const isEcho = /^\W*\{\{[^}]*\}\}\W*$/.test(old.text);
-  const isFirst = field.target.nth === 0 && old.ordinal === 0;
+
   const fits = (element: Sighted): boolean =>
     (expected === undefined
       ? shapeOf(element.fingerprint.text) === shapeOf(old.text)
-      : !!readingOf(element, field, expected)) && !(isFirst && element.fingerprint.ordinal > 0);
+      : !!readingOf(element, field, expected)) && !isAnotherPlace(anchor, field.target, element.fingerprint);
   const fitting = texts.filter(fits);
   const holders = fitting.filter(
     (element) =>

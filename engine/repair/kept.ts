@@ -2,7 +2,13 @@
 import { splitExpectation } from '../browser/expecting.js';
 import { riskOfQuestion } from '../browser/gate.js';
 import { likeness } from '../likeness/likeness.js';
-import { describeElement, isAnotherRow, meansTheOpposite, mistakenRival } from '../likeness/look-alike.js';
+import {
+  describeElement,
+  isAnotherPlace,
+  isAnotherRow,
+  meansTheOpposite,
+  mistakenRival,
+} from '../likeness/look-alike.js';
 import { isWrite } from '../likeness/requests.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
@@ -37,14 +43,19 @@ function lostPromise(old: Skill, candidate: Skill): string | undefined {
   return lost && `The fix no longer expects ${lost[0]} ${JSON.stringify(lost[1])}.`;
 }
 
-function usesLookAlike(old: Anchor, now: Anchor | undefined): string | undefined {
-  for (const [name, { element, rivals }] of Object.entries(old.fields ?? {})) {
-    const place = now?.fields?.[name]?.element;
-    const isTypedIn = place?.role === 'textbox' && place.text === '' && element.role !== 'textbox';
-    if (place && (isTypedIn || mistakenRival(element, rivals, place, 'read'))) {
+function readsElsewhere(step: Step, old: Anchor, now: Anchor | undefined): string | undefined {
+  for (const [name, anchor] of Object.entries(old.fields ?? {})) {
+    const { element, rivals } = anchor;
+    const [field, place] = [step.action === 'extract' && step.fields[name], now?.fields?.[name]?.element];
+    if (!field || !place) continue;
+    const isTypedIn = place.role === 'textbox' && place.text === '' && element.role !== 'textbox';
+    if (isTypedIn || isAnotherPlace(anchor, field.target, place) || mistakenRival(element, rivals, place, 'read'))
       return `The fix reads ${name} from ${describeElement(place, 'read')}, which is not its place.`;
-    }
   }
+  return undefined;
+}
+
+function usesLookAlike(old: Anchor, now: Anchor | undefined): string | undefined {
   const [before, after] = [old.element, now?.element];
   if (!before || !after || before.role !== after.role) return undefined;
   // An answer that spells out its effect is neither the "No" in whose place it may stand nor the question's title.
@@ -80,7 +91,8 @@ export function lostAchievement(old: Skill, candidate: Skill): string | undefine
     if (writes === 'missing' || writes === 'conflict')
       return `The fix does not make the request that step "${step.id}" made.`;
     if (candidate.playbook.steps.some(({ id }) => id === step.id)) {
-      const mistake = usesLookAlike(anchor, candidate.anchors.steps[step.id]);
+      const now = candidate.anchors.steps[step.id];
+      const mistake = readsElsewhere(step, anchor, now) ?? usesLookAlike(anchor, now);
       if (mistake) return mistake;
       continue;
     }
@@ -95,7 +107,7 @@ export function lostAchievement(old: Skill, candidate: Skill): string | undefine
     if (!hasHeir && mustBeReplaced(anchor, old.anchors.steps[old.playbook.steps[index + 1]?.id ?? ''])) {
       return `The fix skips step "${step.id}", and nothing takes its place.`;
     }
-    const mistake = anchor.fields && heirs.map((heir) => usesLookAlike({ fields: anchor.fields }, heir)).find(Boolean);
+    const mistake = heirs.map((heir) => readsElsewhere(step, anchor, heir)).find(Boolean);
     if (mistake) return mistake;
   }
   return undefined;

@@ -1,7 +1,7 @@
 // The harmless moves that the search may add: dismiss an overlay, open a menu or tab, go on, or apply what was entered.
 import { judgeAction } from '../browser/gate.js';
 import { type Scene, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
-import { callingsOf } from '../likeness/likeness.js';
+import { callingsOf, isIcon } from '../likeness/likeness.js';
 import { wasThereBefore } from '../likeness/look-alike.js';
 import { isWrite } from '../likeness/requests.js';
 import { coverage, wordsOf } from '../likeness/words.js';
@@ -174,8 +174,8 @@ function promise({ plan, anchor, outOfReach, opened }: Situation, element: Sight
   const owes = plan.debts.length > 0;
   const owesWrite = plan.debts.some((debt) => debt.anchor.achieved?.requests.some(isWrite));
   const chooses = /^(option|treeitem|menuitemradio|menuitemcheckbox)$/.test(element.fingerprint.role) && !element.opens;
-  const { name, classes, attributes } = element.fingerprint;
-  if (!name && DESTROYS.test([...classes, attributes.icon].join(' '))) return 0;
+  const { classes, attributes, hint } = element.fingerprint;
+  if (isIcon(element.fingerprint) && DESTROYS.test([...classes, attributes.icon, hint].join(' '))) return 0;
   if (chooses || NEVER.test(calling) || (readsAsEffect(element) && !owesWrite) || element.checked) return 0;
   if (element.actions[0] === 'check') return isNew && element.fingerprint.role === 'checkbox' && !owes ? 1 : 0;
 

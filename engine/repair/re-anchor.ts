@@ -2,7 +2,15 @@
 import { riskOfQuestion } from '../browser/gate.js';
 import { areNested, type Sighted } from '../browser/survey.js';
 import { LIGHT_WORDS } from '../likeness/lexicon.js';
-import { callingsOf, contextLikeness, isField, type Likeness, likeness, type Use } from '../likeness/likeness.js';
+import {
+  callingsOf,
+  contextLikeness,
+  isField,
+  isIcon,
+  type Likeness,
+  likeness,
+  type Use,
+} from '../likeness/likeness.js';
 import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../likeness/look-alike.js';
 import { coverage, textLikeness, wordsOf } from '../likeness/words.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
@@ -27,6 +35,9 @@ const SAME_MEANING = 0.9;
 const NEAR_MEANING = 0.7;
 /** A heading may say the same as the link that leads to it. */
 const INERT_PENALTY = 0.1;
+/** A toolbar or menu that listens for its entries' clicks resembles any of them, and would stand in their way. */
+const HOLDER_PENALTY = 0.2;
+const HOLDER_SIZE = 8;
 
 /** Every word of each name has its counterpart in the other: "Complete purchase" for "Place order", not "Save order". */
 export function saysTheSame(old: Fingerprint, now: Fingerprint, use: Use): boolean {
@@ -72,8 +83,16 @@ export function isRuledOut({ element: old, rivals = [], known }: Anchor, now: Fi
   if (isAnotherRow(old, now, use) || meansTheOpposite(old, now, use) || mistakenRival(old, rivals, now, use))
     return true;
   const { meaning, sameKey } = likeness(old, now, use);
+  // An icon borrows the words beside it, and the element that shows them does not thereby become the icon.
+  if (use === 'act' && isIcon(old) && !isIcon(now) && !sameKey && wasThereBefore(now, known, use)) return true;
   const enough = old.fresh && now.fresh ? NEAR_MEANING : SAME_MEANING;
   return meaning < enough && !sameKey && wasThereBefore(now, known, use);
+}
+
+function penaltyOf(old: Fingerprint, { reacts, signs, fingerprint: now }: Sighted): number {
+  const [was, is] = [old, now].map(({ box }) => box[2] * box[3]) as [number, number];
+  const isHolder = !now.role && String(signs) === 'listener' && is > HOLDER_SIZE * was && now.text !== old.text;
+  return isHolder ? HOLDER_PENALTY : reacts ? 0 : INERT_PENALTY;
 }
 
 /** The elements that may be the recorded one, best first. Of an element and its parts, only the best is given. */
@@ -86,8 +105,12 @@ export function rank(anchor: Anchor, elements: Sighted[], use: Use = 'act', leas
   const scored = elements
     .map((element) => {
       const found = likeness(old, element.fingerprint, use);
-      const penalty = use === 'act' && !element.reacts ? INERT_PENALTY : 0;
-      return { ...found, score: found.score - penalty, element, trust: trustOf(old, element.fingerprint, found, use) };
+      const penalty = use === 'act' ? penaltyOf(old, element) : 0;
+      const trust = trustOf(old, element.fingerprint, found, use);
+      // A title may say just what a control used to, and clicking it does nothing.
+      const isTitle =
+        use === 'act' && !element.reacts && element.fingerprint.role === 'heading' && old.role !== 'heading';
+      return { ...found, score: found.score - penalty, element, trust: isTitle ? 'likely' : trust };
     })
     .filter(
       ({ score, layout, trust, element }) =>

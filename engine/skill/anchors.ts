@@ -8,6 +8,7 @@ export const Fingerprint = z.object({
   name: z.string(),
   text: z.string(),
   label: z.string().describe('Its label, or the caption just before it.'),
+  hint: z.string().optional().describe('For an icon, the words in its markup that no other element has.'),
   column: z.string(),
   rowHeader: z.string().optional().describe('For a field in a table, the first cell of its row.'),
   row: z.string().describe('The other words of its row or list item.'),

@@ -57,7 +57,8 @@ const common = {
     .optional()
     .describe('How to answer a confirm or prompt that the step opens. By default it is dismissed.'),
 };
-const Point = z.strictObject({ x: z.number(), y: z.number() });
+export const Point = z.strictObject({ x: z.number(), y: z.number() });
+export type Point = z.infer<typeof Point>;
 
 export const Step = z.discriminatedUnion('action', [
   z.strictObject({ ...common, action: z.literal('navigate'), url: z.string() }),

@@ -20,9 +20,10 @@ import { elementOf, idOf } from './ids.js';
 import { match } from './match.js';
 import { nameList, namePart, nameTarget, type Purpose } from './naming.js';
 import { type Raw, readField } from './read.js';
-import { controlAround, currentValueOf, isChecked, isTypable } from './semantics.js';
+import { controlAround, currentValueOf, isChecked, isTypable, pointMatters } from './semantics.js';
 import { isHeaderRow } from './surroundings.js';
 import { isFresh, markSeen, type Surveyed, survey, surveyed, unmarkSeen } from './survey.js';
+import { tooltipTexts } from './tooltips.js';
 import { tree } from './tree.js';
 
 export interface LookOptions {
@@ -127,9 +128,11 @@ export const api = {
   count: (target: Target): number => match(target).length,
   text: (): string => (document.body ? shownTextOf(document.body) : ''),
   state,
+  tooltipTexts,
   isTyping: (): boolean => focused().some(isTypable),
   describe: (id: number): Surveyed => surveyed(need(id)),
   controlAround: (id: number): number => idOf(controlAround(need(id))),
+  pointMatters: (id: number, action: string): boolean => pointMatters(need(id), action),
   identify: (element: Element): number => idOf(element),
   nameTarget: (id: number, purpose: Purpose, values: string[]): Target | undefined =>
     nameTarget(need(id), purpose, values),

@@ -1,6 +1,7 @@
 // Takes the many weak signals by which an element is known again.
 import type { Fingerprint } from '../../skill/anchors.js';
 import { allElements, ancestorsOf, hasOwnText, memo, textOf } from './dom.js';
+import { hintOf, tooltipOf } from './icons.js';
 import { isShown, isTypable, labelOf, labelsOf, nameOf, roleOf, testIdOf } from './semantics.js';
 import { stableClassesOf, stableIdOf } from './stable-names.js';
 import {
@@ -17,7 +18,7 @@ import {
 
 const TEXT_LENGTH = 120;
 const PATH_DEPTH = 8;
-const ATTRIBUTES = ['name', 'type', 'placeholder', 'title', 'alt', 'autocomplete', 'formaction'];
+const ATTRIBUTES = ['name', 'type', 'placeholder', 'alt', 'autocomplete', 'formaction'];
 
 function attributesOf(element: Element): Record<string, string> {
   const href = element.getAttribute('href');
@@ -28,6 +29,7 @@ function attributesOf(element: Element): Record<string, string> {
     ['href', href && !/^(#$|javascript:)/.test(href) ? href.replace(/\?[^#]*/, '') : undefined],
     ['value', element.matches('button, [type="radio"], [type="checkbox"]') ? element.getAttribute('value') : undefined],
     ['icon', [...element.querySelectorAll('i, svg, img')].slice(0, 2).flatMap(stableClassesOf).join(' ')],
+    ['title', tooltipOf(element)],
     ...ATTRIBUTES.map((name) => [name, element.getAttribute(name)]),
   ];
   return Object.fromEntries(entries.flatMap(([name, value]) => (value ? [[name, value.slice(0, TEXT_LENGTH)]] : [])));
@@ -80,6 +82,7 @@ export function fingerprint(element: Element): Fingerprint {
     name: nameOf(element).slice(0, TEXT_LENGTH),
     text: text.slice(0, TEXT_LENGTH),
     label: labelsOf(element).length > 0 ? labelOf(element) : captionOf(element) || captionAfter(element),
+    hint: nameOf(element) || isField ? undefined : hintOf(element),
     column: columnOf(element).slice(0, TEXT_LENGTH),
     rowHeader: rowHeaderOf(element),
     row: row ? textOf(row).replace(text, ' ').trim().slice(0, TEXT_LENGTH) : '',

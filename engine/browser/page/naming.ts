@@ -1,9 +1,10 @@
 // Writes the target for an element: the most meaningful description that names it and nothing else.
 import type { Target } from '../../skill/target.js';
 import { ancestorsOf, childrenOf, hasOwnText, isVisible, textOf } from './dom.js';
+import { iconSelectors } from './icons.js';
 import { match } from './match.js';
 import { isTypable, isWidget, labelOf, labelsOf, nameOf, roleOf, testIdOf } from './semantics.js';
-import { looksGenerated, stableClassesOf, stableIdOf } from './stable-names.js';
+import { looksGenerated, selectorOfKind, stableClassesOf, stableIdOf } from './stable-names.js';
 import {
   captionAfter,
   captionOf,
@@ -13,6 +14,7 @@ import {
   isHeading,
   isItem,
   peersOf,
+  rowHeaderOf,
   rowOf,
 } from './surroundings.js';
 import { fold, hasWords } from './text.js';
@@ -37,8 +39,7 @@ function usable(text: string): boolean {
 
 function kindOf(element: Element): Target {
   const role = roleOf(element);
-  const [firstClass] = stableClassesOf(element);
-  return role ? { role } : { css: element.localName + (firstClass ? `.${firstClass}` : '') };
+  return role ? { role } : { css: selectorOfKind(element) };
 }
 
 function byMarkup(element: Element): Target[] {
@@ -79,8 +80,15 @@ function toAct(element: Element, values: string[]): Target[] {
     usable(text) && { text },
     usable(text) && { ...kindOf(element), text },
     isField && column && { ...kindOf(element), column },
-    isField && caption && { ...kindOf(element), beside: caption },
+    isField && caption && !(column && rowHeaderOf(element)) && { ...kindOf(element), beside: caption },
   );
+}
+
+/** An icon goes by its picture, and by its column if every column has one. */
+function toActWithoutWords(element: Element): Target[] {
+  const pictured = iconSelectors(element).map((css) => ({ css }));
+  const column = columnOf(element);
+  return [...pictured, ...(column ? [...byClass(element), ...pictured].map((kind) => ({ ...kind, column })) : [])];
 }
 
 /** In a data table, or after a sibling of its own kind, the text before a value is another value. */
@@ -99,14 +107,16 @@ function hasCaption(element: Element): boolean {
 
 function toRead(element: Element): Target[] {
   const [role, testId, column] = [roleOf(element), testIdOf(element), columnOf(element)];
-  const [tile] = ancestorsOf(element);
+  const [cell, [tile]] = [cellOf(element), ancestorsOf(element)];
   const isFigure = /\d/.test(textOf(element)) && !column;
   const named = labelsOf(element).length > 0 || element.matches('[aria-label], [aria-labelledby]');
   const label = named && !hasWords(labelOf(element), textOf(element) || '\0') && labelOf(element);
   return some(
     label && { label },
     testId && { testId },
-    column && (cellOf(element) === element ? { column } : { ...kindOf(element), column }),
+    column && (cell === element ? { column } : { ...kindOf(element), column }),
+    // The column's header may hold an element of the same kind.
+    cell && column && cell !== element && { ...kindOf(element), column, within: kindOf(cell) },
     hasCaption(element) && { beside: captionOf(element) },
     tile &&
       isFigure &&
@@ -123,7 +133,9 @@ function titleOf(holder: Element, inner: Element): string | undefined {
   const [heading] = headingsIn(holder);
   if (heading && heading !== inner) return textOf(heading);
   for (const child of childrenOf(holder).filter((node) => node !== inner && isVisible(node))) {
-    const title = hasOwnText(child) && !isWidget(child) ? textOf(child) : titleOf(child, inner);
+    // An icon has nothing else to go by, so a link may title its row.
+    const mayTitle = !isWidget(child) || (child.matches('a') && textOf(inner) === '');
+    const title = hasOwnText(child) && mayTitle ? textOf(child) : titleOf(child, inner);
     if (
       title &&
       usable(title) &&
@@ -185,6 +197,7 @@ function* descriptionsOf(element: Element, purpose: Purpose, values: string[]): 
   yield* scoped(own.slice(0, 2));
   yield* byMarkup(element);
   yield* placed(byClass(element));
+  if (purpose === 'act') yield* toActWithoutWords(element);
   yield* placed(scoped(plain));
   const counted = [...own, ...byClass(element), ...scoped(plain), { css: element.localName }];
   const ranked = counted.map((target) => ({ ...target, nth: match(target).indexOf(element) }));

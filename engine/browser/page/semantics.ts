@@ -2,6 +2,7 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { listensFor } from './activity.js';
 import { ancestorsOf, isVisible, memo, parentOf, styleOf, textOf, textWithout } from './dom.js';
+import { isIconSized } from './icons.js';
 import { tidy } from './text.js';
 
 export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-qa', 'data-cy'];
@@ -10,6 +11,9 @@ const WIDGET_ROLES = new Set(
   `button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem
    textbox searchbox combobox listbox slider spinbutton`.split(/\s+/),
 );
+const SLIDER = '[role="slider"], input[type="range"], [class*="slider"]';
+const CROSS = /close|remove|clear|delete/i;
+const TRACK_RATIO = 5;
 const UNTYPABLE = /^(button|submit|reset|image|checkbox|radio|file|hidden)$/;
 
 export const roleOf = memo((element): string => {
@@ -117,13 +121,43 @@ export function actionsOf(element: Element): string[] {
   return element.matches('[draggable="true"]') ? ['drag', 'click'] : ['click', 'hover'];
 }
 
+function reactingIconAround(element: Element): Element {
+  if (signsOf(element).includes('listener')) return element;
+  // The drawn knob or tick of a styled checkbox.
+  const toggle = textOf(element) === '' && element.closest('label')?.control;
+  if (toggle && isToggle(toggle)) return toggle;
+  const boxes = [element, ...ancestorsOf(element).slice(0, 3)].filter(isIconSized);
+  return boxes.find((box) => signsOf(box).length > 0) ?? element;
+}
+
+/** A tree's expander, or the cross on a tab or chip, does something other than the entry that holds it. */
+function hasOwnJob(icon: Element, control: Element): boolean {
+  const marks = [icon, parentOf(icon)].flatMap((part) => (part && part !== control ? [...part.classList] : []));
+  return (
+    textOf(control) !== '' &&
+    (roleOf(control) === 'treeitem' || (!control.matches('a, button') && CROSS.test(marks.join())))
+  );
+}
+
 /** A click on a button's icon or inner text is a click on the button. */
 export function controlAround(element: Element): Element {
   if (isWidget(element)) return element;
   const control = ancestorsOf(element).slice(0, 4).find(isWidget);
-  if (!control || isEditor(control) || roleOf(control) === 'listbox') return element;
+  if (!control || isEditor(control) || roleOf(control) === 'listbox') return reactingIconAround(element);
+  if (isIconSized(element) && hasOwnJob(element, control)) return element;
   const isPartOfIt = !signsOf(element).includes('listener') && textOf(control).length < 200;
   return isPartOfIt ? control : element;
+}
+
+/** Where a double click lands in an editor picks a word, and where a click lands on a slider picks a value. */
+export function pointMatters(element: Element, action: string): boolean {
+  if (element instanceof HTMLElement && element.isContentEditable) return action === 'double-click';
+  const { width, height } = element.getBoundingClientRect();
+  const isTrack = textOf(element) === '' && Math.max(width, height) >= TRACK_RATIO * Math.min(width, height);
+  const slides = (box: Element): boolean => box.matches(SLIDER) || box.querySelector(SLIDER) !== null;
+  return (
+    isTrack && [element, ...ancestorsOf(element).slice(0, 2)].some((box) => textOf(box).length < 20 && slides(box))
+  );
 }
 
 export function currentValueOf(element: Element): string {

@@ -8,6 +8,8 @@ export function looksGenerated(name: string): boolean {
   return name.split(/[-_]+/).some((part) => {
     const versioned = /^[a-z]{4,}\d$/.test(part) && part !== name;
     if (/\d/.test(part)) return !versioned;
+    const unspeakable = part.split(/(?=[A-Z])/).filter((word) => !/[aeiouy]./i.test(word) && !/.[aeiouy]/i.test(word));
+    if (unspeakable.length > 1 && part !== part.toUpperCase()) return true;
     return /[A-Z]{2}[a-z]|[A-Z][a-z]?[A-Z]/.test(part) || /[^aeiouy]{5}/i.test(part.replace(/[A-Z]/g, 'a'));
   });
 }
@@ -19,4 +21,9 @@ export function stableIdOf(element: Element): string | undefined {
 
 export function stableClassesOf(element: Element): string[] {
   return [...element.classList].filter((name) => !looksGenerated(name) && !STATE.test(name) && !name.includes('--'));
+}
+
+export function selectorOfKind(element: Element): string {
+  const [first] = stableClassesOf(element);
+  return element.localName + (first ? `.${first}` : '');
 }

@@ -136,7 +136,10 @@ const visibleChildrenOf = memo((element): Element[] => childrenOf(element).filte
 export const isItem = memo((element): boolean => {
   const role = roleOf(element);
   if (/^(row|listitem|article|option|treeitem|menuitem)$/.test(role)) return true;
-  if (CELL_ROLES.test(role) || element.matches('p, label') || element.childElementCount < 2) return false;
+  // A row of a virtual list may keep all its parts in one box.
+  const isBoxed = element.childElementCount === 1 && /-row\b/.test(element.classList[0] ?? '');
+  const parts = (isBoxed ? element.firstElementChild : element)?.childElementCount ?? 0;
+  if (CELL_ROLES.test(role) || element.matches('p, label') || parts < 2) return false;
   return (element.classList.length > 0 || element.localName !== 'div') && peersOf(element).length > 1;
 });
 

@@ -3,6 +3,7 @@ import type { Fingerprint } from '../../skill/anchors.js';
 import { allElements, ancestorsOf, childrenOf, hasOwnText, isRendered, styleOf, textOf } from './dom.js';
 import { layerOf } from './facts.js';
 import { fingerprint } from './fingerprint.js';
+import { isPicture } from './icons.js';
 import { idOf } from './ids.js';
 import { ownTextOf, readValue } from './read.js';
 import { actionsOf, controlAround, isChecked, isDisabled, isShown, isTypable, isWidget, signsOf } from './semantics.js';
@@ -72,7 +73,7 @@ export function isFresh(element: Element): boolean {
 function isControl(element: Element): boolean {
   if (isWidget(element)) return !element.closest('select > *');
   if (!isRendered(element) || controlAround(element) !== element) return false;
-  return (signsOf(element).length > 0 || hasOwnText(element)) && textOf(element).length < 200;
+  return (signsOf(element).length > 0 || hasOwnText(element) || isPicture(element)) && textOf(element).length < 200;
 }
 
 function isReadable(element: Element): boolean {

@@ -1,7 +1,7 @@
 // What every importer makes of its format: a person's moves, with the values still in clear.
 import type { Problem } from '../../errors.js';
 import { sameData } from '../diff.js';
-import { type Environment, type Step, targetOf } from '../playbook.js';
+import { type Environment, type Point, type Step, targetOf } from '../playbook.js';
 import type { Target } from '../target.js';
 
 type Unnamed<S> = S extends Step ? Omit<S, 'id' | 'intent'> : never;
@@ -11,6 +11,8 @@ export interface Move {
   step: RawStep;
   /** Every recorded way to find the step's element, best first. */
   alternatives?: Target[];
+  /** Where in its element a click landed. Only the page can tell whether that matters. */
+  point?: Point;
   /** The value is a secret, whatever its field is called. A text gives the secret's name. */
   secret?: boolean | string;
 }

@@ -6,11 +6,12 @@ import { describeStep, describeTarget } from '../describe.js';
 import { sameData } from '../diff.js';
 import { isSkillName, SKILL_NAME_RULE } from '../lint.js';
 import { originOf } from '../lint-values.js';
-import { type Field, type Step, targetOf } from '../playbook.js';
+import { type Field, type Point, type Step, targetOf } from '../playbook.js';
 import type { Skill } from '../skill.js';
 import type { Target } from '../target.js';
 import { type Demonstration, type Move, tidyMoves, waysOf } from './demonstration.js';
 import { elementWords, freeName } from './naming.js';
+import { piercingTarget } from './selectors.js';
 import { Values } from './values.js';
 
 export interface DraftOptions {
@@ -29,6 +30,8 @@ export interface Draft {
   skill: Skill;
   /** By step id, every recorded way to find its element. */
   alternatives: Record<string, Target[]>;
+  /** By step id, where in its element a recorded click landed. */
+  points?: Record<string, Point>;
   warnings: Problem[];
   /** The recorded values of the contract's secrets, for the first replay. They are in no file of the skill. */
   recordedSecrets: Record<string, string>;
@@ -47,9 +50,10 @@ export function intentOf(step: Step, ways: Target[] = []): string {
   if (step.action === 'wait') return 'Wait for the page';
   if (!target) return describeStep(step);
   const all = [target, ...ways];
-  const shown = all
-    .map(({ name, label, placeholder, text, beside }) => name ?? label ?? placeholder ?? text ?? beside)
-    .find(Boolean);
+  const own = all.map(({ name, label, placeholder, text }) => name ?? label ?? placeholder ?? text);
+  const captions = all.map(({ beside }) => beside);
+  // A field is known by its caption, and what is clicked by its own words.
+  const shown = ('value' in step ? [own[0], captions[0], ...own] : [...own, ...captions]).find(Boolean);
   const called = shown ? `"${shown}"` : `the ${elementWords(all).join(' ') || target.role || 'element'}`;
   const { at: _, ...plain } = { at: undefined, ...step };
   return describeStep(plain as Step).replace(describeTarget(target), () => called);
@@ -89,7 +93,7 @@ function withPlaceholders(move: Move, values: Values): Move {
     );
     step.expect = Object.keys(expect).length > 0 ? expect : undefined;
   }
-  return { step, alternatives };
+  return { step, alternatives, point: move.point };
 }
 
 /** The recorded result is this run's, so a closing wait keeps only its place on the page, or yields to the output. */
@@ -97,9 +101,14 @@ function closeWithOutputs(moves: Move[], outputs: Record<string, string>): Move[
   const selectors = Object.values(outputs);
   const last = moves.at(-1);
   const awaited = last?.step.action === 'wait' ? waysOf(last) : [];
-  const kept = awaited.some(({ css }) => css !== undefined && selectors.includes(css)) ? moves.slice(0, -1) : moves;
+  const kept = awaited.some(({ css }) => selectors.some((selector) => piercingTarget(selector).css === css))
+    ? moves.slice(0, -1)
+    : moves;
   if (selectors.length === 0) return kept;
-  const fields = Object.entries(outputs).map(([name, css]): [string, Field] => [name, { target: { css, nth: 0 } }]);
+  const fields = Object.entries(outputs).map(([name, css]): [string, Field] => [
+    name,
+    { target: { ...piercingTarget(css), nth: 0 } },
+  ]);
   return [...kept, { step: { action: 'extract', fields: Object.fromEntries(fields) } }];
 }
 
@@ -116,9 +125,10 @@ export function checkDraftOptions({ name, outputs = {}, origins = [] }: DraftOpt
   if (messages.length > 0) throw new UsageError(messages.map((message) => ({ severity: 'error', message })));
 }
 
-function nameSteps(moves: Move[], values: Values): Pick<Draft, 'alternatives'> & { steps: Step[] } {
+function nameSteps(moves: Move[], values: Values): Pick<Draft, 'alternatives' | 'points'> & { steps: Step[] } {
   const steps = new Map<string, Step>();
   const alternatives: Draft['alternatives'] = {};
+  const points: Draft['points'] = {};
   for (const move of moves) {
     const recorded = waysOf(move);
     const ways = recorded.filter((way) => sameData(way, values.scrub(way)));
@@ -129,8 +139,9 @@ function nameSteps(moves: Move[], values: Values): Pick<Draft, 'alternatives'> &
     step.intent = intentOf(step, ways);
     steps.set(step.id, step);
     if (ways.length > 0) alternatives[step.id] = ways;
+    if (move.point) points[step.id] = move.point;
   }
-  return { steps: [...steps.values()], alternatives };
+  return { steps: [...steps.values()], alternatives, points };
 }
 
 function outputContract(fields: string[]): Partial<Contract> {
@@ -158,7 +169,7 @@ export function draftSkill(demonstration: Demonstration, options: DraftOptions, 
     tidy.map((move) => withPlaceholders(move, values)),
     outputs,
   );
-  const { steps, alternatives } = nameSteps(moves, values);
+  const { steps, ...recorded } = nameSteps(moves, values);
   const opened = tidy.flatMap(({ step }) => (step.action === 'navigate' ? step.url : []));
   const origins = [...opened, ...(demonstration.visited ?? []), ...(options.origins ?? [])].flatMap(
     (url) => originOf(url) ?? [],
@@ -181,5 +192,5 @@ export function draftSkill(demonstration: Demonstration, options: DraftOptions, 
   });
   const playbook = { version: 1 as const, environment: demonstration.environment ?? {}, steps, pitfalls: [] };
   const skill: Skill = { name, contract, playbook, anchors: { version: 1, steps: {} }, strategy: FIRST_STRATEGY };
-  return { skill, alternatives, warnings: values.scrub(warnings, () => '…'), recordedSecrets: values.recorded };
+  return { skill, ...recorded, warnings: values.scrub(warnings, () => '…'), recordedSecrets: values.recorded };
 }

@@ -5,6 +5,7 @@ import { type Problem, UsageError } from '../../errors.js';
 import { isSecretField } from '../credentials.js';
 import { parseJson } from '../document.js';
 import { originOf } from '../lint-values.js';
+import type { Point } from '../playbook.js';
 import { validate } from '../schema-issues.js';
 import type { Target } from '../target.js';
 import { LIMITS, textOf } from '../text.js';
@@ -42,6 +43,10 @@ const Recorded = z.object({
   visible: z.boolean().optional(),
 });
 type Recorded = z.infer<typeof Recorded>;
+
+function pointOf({ offsetX, offsetY }: Recorded): Point {
+  return { x: Math.round(offsetX), y: Math.round(offsetY) };
+}
 
 const MODIFIERS: Record<string, string> = {
   Control: 'ControlOrMeta',
@@ -139,7 +144,7 @@ class RecorderReader {
     return {
       action,
       target,
-      ...(onCanvas && { at: { x: Math.round(recorded.offsetX), y: Math.round(recorded.offsetY) } }),
+      ...(onCanvas && { at: pointOf(recorded) }),
     };
   }
 
@@ -196,6 +201,7 @@ class RecorderReader {
     if (path !== this.path && step.action !== 'navigate') step.expect = { ...step.expect, url: path };
     this.path = path;
     const move: Move = ways.length > 0 ? { step, alternatives: ways } : { step };
+    if (step.action.endsWith('click') && recorded.offsetX > 0) move.point = pointOf(recorded);
     this.result.moves.push(move);
   }
 }

@@ -16,6 +16,12 @@ export function cssTarget(css: string): Target {
   return testId ? { testId } : { css };
 }
 
+/** CSS, in which Puppeteer's >>> and >>>> lead into a shadow root. */
+export function piercingTarget(selector: string): Target {
+  const [outermost = '', ...inner] = selector.split(/\s*>{3,4}\s*/);
+  return inner.reduce<Target>((within, css) => ({ css, within }), { css: outermost });
+}
+
 function recorderPart(selector: string): Target | undefined {
   const [, kind, rest = selector] = /^(aria|xpath|pierce|text)\/(.*)$/s.exec(selector) ?? [];
   if (!rest.trim()) return undefined;
