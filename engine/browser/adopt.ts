@@ -3,7 +3,7 @@ import { variableOf } from '../secrets/secrets.js';
 import type { Anchors } from '../skill/anchors.js';
 import type { Check, Inputs } from '../skill/contract.js';
 import { type Draft, intentOf, stablePath } from '../skill/import/draft.js';
-import { firstSample, shownInputChecks } from '../skill/import/first-sample.js';
+import { firstSample, resultWarnings, shownInputChecks } from '../skill/import/first-sample.js';
 import { freeName, wordsOf } from '../skill/import/naming.js';
 import { resolveInputs, todayIn } from '../skill/inputs.js';
 import { originOf } from '../skill/lint-values.js';
@@ -109,6 +109,7 @@ async function adoptReading(outer: Stage, draft: Draft, signal?: AbortSignal): P
   const second = await replay(stage, skill, { inputs, effects: { mode: 'stop' }, signal });
   requireReplayed(second, 'The second replay');
   const { sample, warnings } = firstSample(inputs, report.output, second.output);
+  warnings.push(...resultWarnings(draft.recordedResult, second.output));
   const contract = { ...skill.contract, samples: [sample] };
   if (Object.keys(contract.effects).length > 0) {
     const checks = checksBeforeEffect(second, inputs);

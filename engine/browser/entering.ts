@@ -21,8 +21,14 @@ function holds(actual: string | undefined, wanted: string): boolean {
   return essence(wanted) === '' ? actual.trim() === wanted.trim() : essence(actual).includes(essence(wanted));
 }
 
-export async function typeKeys({ handle }: Located, value: string, { tab, timeout }: Entering): Promise<void> {
-  await handle.fill('', { timeout });
+/** Emptying is done with the Delete key, which in an empty tag box removes the last tag. */
+async function empty({ frame, id, handle }: Located, timeout: number): Promise<void> {
+  if ((await tryAsk(frame, 'value', id)) === '') await handle.focus();
+  else await handle.fill('', { timeout });
+}
+
+export async function typeKeys(field: Located, value: string, { tab, timeout }: Entering): Promise<void> {
+  await empty(field, timeout);
   await tab.page.keyboard.type(value);
 }
 

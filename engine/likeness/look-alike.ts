@@ -5,7 +5,7 @@ import type { Inputs } from '../skill/contract.js';
 import { generalise, mapStrings } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 import { callingsOf, isField, isIcon, lead, likeness, type Use } from './likeness.js';
-import { areOpposed, wordsOf } from './words.js';
+import { areOpposed, coverage, wordsOf } from './words.js';
 
 /** Values shorter than this, such as a quantity of 2, turn up all over a page by chance. */
 const SHORTEST_TELLING_VALUE = 3;
@@ -79,6 +79,13 @@ function isDouble(a: Fingerprint, b: Fingerprint): boolean {
   return a.name !== '' && one === other;
 }
 
+function markupLikeness(a: Fingerprint, b: Fingerprint): number {
+  const [ours = [], theirs = []] = [a, b].map(({ classes, attributes }) =>
+    wordsOf([...classes, attributes.icon].join(' ')),
+  );
+  return coverage(ours, theirs);
+}
+
 /** The element that stood beside the old one, and that this one resembles more: it is that one, not a successor. */
 export function mistakenRival(
   old: Fingerprint,
@@ -109,6 +116,11 @@ export function mistakenRival(
     // A box that listens for clicks has so few signals that everything resembles it.
     const isBox = use === 'act' && !rival.role && !!old.role && now.role === old.role;
     if (isBox && !theirs.sameKey && theirs.meaning < RESEMBLANCE) return false;
+    // The icons of one row go by the same words, so only their markup tells them apart.
+    if (use === 'act' && [old, rival, now].every(isIcon) && old.row !== '' && rival.row === old.row) {
+      const [mine = 0, other = 0] = [old, rival].map((print) => markupLikeness(print, now));
+      if (mine !== other) return other > mine;
+    }
     const ahead = lead(old, rival, now, use, 'identity');
     return Math.abs(ahead) > NOISE ? ahead > 0 : !wasHidden && lead(old, rival, now, use, 'layout') > NOISE;
   });

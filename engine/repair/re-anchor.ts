@@ -89,6 +89,11 @@ export function isRuledOut({ element: old, rivals = [], known }: Anchor, now: Fi
   return meaning < enough && !sameKey && wasThereBefore(now, known, use);
 }
 
+/** A title may say just what a control did, and a table's cell just what an entry of its filter did. */
+function onlySaysIt(old: Fingerprint, { reacts, fingerprint: { role } }: Sighted): boolean {
+  return (role === 'heading' && old.role !== role && !reacts) || (role === 'cell' && old.role === 'option');
+}
+
 function penaltyOf(old: Fingerprint, { reacts, signs, fingerprint: now }: Sighted): number {
   const [was, is] = [old, now].map(({ box }) => box[2] * box[3]) as [number, number];
   const isHolder = !now.role && String(signs) === 'listener' && is > HOLDER_SIZE * was && now.text !== old.text;
@@ -107,10 +112,8 @@ export function rank(anchor: Anchor, elements: Sighted[], use: Use = 'act', leas
       const found = likeness(old, element.fingerprint, use);
       const penalty = use === 'act' ? penaltyOf(old, element) : 0;
       const trust = trustOf(old, element.fingerprint, found, use);
-      // A title may say just what a control used to, and clicking it does nothing.
-      const isTitle =
-        use === 'act' && !element.reacts && element.fingerprint.role === 'heading' && old.role !== 'heading';
-      return { ...found, score: found.score - penalty, element, trust: isTitle ? 'likely' : trust };
+      const isMention = use === 'act' && onlySaysIt(old, element);
+      return { ...found, score: found.score - penalty, element, trust: isMention ? 'likely' : trust };
     })
     .filter(
       ({ score, layout, trust, element }) =>

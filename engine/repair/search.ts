@@ -44,6 +44,9 @@ const MOST_GUESSING = 12;
 /** Options are tried best first, so after this many with no step gained the rest are hopeless. */
 const MOST_MOVES_STUCK = 20;
 
+/** What the best of the weakly supported targets costs. */
+const LIKELY_TURN = 2.5;
+
 /** Going back to an earlier state costs a replay, so of two near equals the one at hand goes first. */
 const AT_HAND = 2;
 
@@ -81,6 +84,10 @@ function asWritten(step: Step): Option {
   return { change: 'none', steps: [step], covers: 1, cost: 0 };
 }
 
+function isLikelyTurn({ plan, option }: Entry): boolean {
+  return !!option?.trust && option.cost <= LIKELY_TURN && plan.taken.every(({ change }) => change !== 'added');
+}
+
 function isBeyondDoubt(next: Plan, plan: Plan, { change, steps }: Option): boolean {
   const isSure = change !== 'dropped' && next.debts.length === 0 && next.doubts.length === plan.doubts.length;
   return isSure && steps.every(({ action, optional }) => action !== 'extract' && !optional);
@@ -96,7 +103,7 @@ export async function search<Fix>({
 }: Searching<Fix>): Promise<Fix | undefined> {
   const olds = mending.skill.playbook.steps;
   const walker = new Walker(stage, mending, signal);
-  const queue: Entry[] = [];
+  let queue: Entry[] = [];
   const deadline = performance.now() + budget.timeMs;
   const settled = new Set<number>();
   let [moves, furthest, movesThen] = [0, 0, 0];
@@ -114,11 +121,12 @@ export async function search<Fix>({
 
   reach(START);
   try {
-    while (
-      queue.length > 0 &&
-      moves < Math.min(budget.moves, movesThen + MOST_MOVES_STUCK) &&
-      performance.now() < deadline
-    ) {
+    while (queue.length > 0 && moves < budget.moves && performance.now() < deadline) {
+      if (moves >= movesThen + MOST_MOVES_STUCK) {
+        // A wrong turn early on can lead far. Before giving up, the likely turns that were passed over get theirs.
+        [queue, movesThen] = [queue.filter(isLikelyTurn), moves - MOST_MOVES_STUCK / 2];
+        if (queue.length === 0) break;
+      }
       const entry = queue.sort((a, b) => priority(b) - priority(a)).pop() as Entry;
       const { plan, option } = entry;
       // Nothing needs adding before a step that has been done beyond doubt, nor has a page moved whose controls work.

@@ -1,7 +1,7 @@
 // The ways to account for one old step that acts on an element: find it again, drive it another way, or drop it.
 import { coverOf, offersOption, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
 import type { Glance } from '../browser/witness.js';
-import { callingsOf, isField, likeness } from '../likeness/likeness.js';
+import { callingsOf, isField, isIcon, likeness } from '../likeness/likeness.js';
 import { describeChange, describeElement } from '../likeness/look-alike.js';
 import { isWrite, matters } from '../likeness/requests.js';
 import { wordsOf } from '../likeness/words.js';
@@ -199,8 +199,9 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
   const isSecret = 'value' in step && step.value.includes('secrets.') && old?.attributes.type !== 'password';
   // The step before still brings something up, and what was there without it is not that.
   const wasOpened = !!old?.fresh && asking.plan.taken.findLast(({ covers }) => covers > 0)?.change !== 'dropped';
-  const mayBeGuessed = ({ element }: Ranked): boolean =>
-    !isSecret && !(wasOpened && element.fingerprint.fresh === false);
+  const mayBeGuessed = ({ element, meaning }: Ranked): boolean =>
+    // The views of a picker may have had arrows of their own, and now share a pair.
+    !isSecret && !(wasOpened && element.fingerprint.fresh === false && !(isIcon(old) && meaning > 0));
   const ready = [...answering(mending, asking), ...shown]
     .filter((ranked) => !ranked.element.disabled && (isTrusted(ranked) || mayBeGuessed(ranked)))
     .slice(0, MOST_CANDIDATES);

@@ -50,6 +50,61 @@ describe('importing with a replay', () => {
     expect(warnings).toEqual([expect.stringContaining('recorded on "Add Oslo" now lands on "Bergen"')]);
   });
 
+  it.each([
+    ['Saved: Oslo,', 1],
+    ['Saved: Porto', 0],
+  ])('compares its result with the recorded "%s"', async (words, count) => {
+    site.routes['/'] = '<p id=status>Saved: Porto, Rome</p>';
+    const closing = { type: 'waitForElement', selectors: [['#status'], [`text/${words}`]] };
+    const { warnings } = await imported([closing], { outputs: { status: '#status' } });
+    expect(warnings.filter((warning) => warning.includes('The recording ended on'))).toHaveLength(count);
+  });
+
+  it('keeps the point of a click on a slider and of a double click in an editor, and of no other', async () => {
+    site.routes['/'] =
+      `<div class=slider style="width:400px;height:10px" onclick="out.append(Math.round(event.offsetX/40))"></div>
+      <p contenteditable id=draft>Tickets go on sale on Monday</p>
+      <button onmousedown="out.append(' '+getSelection())">Mark</button><p id=out></p>`;
+    const at = (offsetX: number): object => ({ offsetX, offsetY: 5 });
+    const steps = [
+      click('.slider', at(320)),
+      click('#draft', { ...at(12), type: 'doubleClick' }),
+      click('button', at(9)),
+    ];
+    const { skill } = await imported(steps, { outputs: { out: '#out' } });
+    expect(skill.contract.samples[0].expect).toEqual({ out: '8 Tickets' });
+    expect(skill.playbook.steps.filter((step) => 'at' in step)).toHaveLength(2);
+  });
+
+  it("clicks a tree's expander and not its entry, and knows a styled switch by its label", async () => {
+    const icon = 'style="display:inline-block;width:16px;height:16px"';
+    const entry = (name: string): string =>
+      `<li role=treeitem><i class=expander ${icon}></i><a href=#>${name}</a></li>`;
+    const toggle = (name: string): string =>
+      `<label><input type=checkbox hidden><span class=knob ${icon}></span>${name}</label>`;
+    site.routes['/'] = `<ul onclick="out.textContent=event.target.className">${entry('Finance')}${entry('Legal')}</ul>
+      ${toggle('Courses')}${toggle('Exams')}<p id=out></p>`;
+    const { skill } = await imported([click('li + li > i'), click('label > span')], { outputs: { out: '#out' } });
+    expect(skill.contract.samples[0].expect).toEqual({ out: 'expander' });
+    expect(skill.playbook.steps.slice(1, 3)).toMatchObject([
+      { target: { css: 'i.expander', within: { hasText: 'Legal' } } },
+      { target: { role: 'checkbox', name: 'Courses' } },
+    ]);
+  });
+
+  it("reads an output through Puppeteer's shadow combinator", async () => {
+    site.routes['/'] = '<b>Outer</b><my-card><template shadowrootmode=open><b>Inner</b></template></my-card>';
+    const { skill } = await imported([], { outputs: { out: 'my-card >>>> b' } });
+    expect(skill.contract.samples[0].expect).toEqual({ out: 'Inner' });
+  });
+
+  it('presses no key that would remove a tag from an empty tag box', async () => {
+    site.routes['/'] = `<p id=tags>Oslo</p><input id=tag type=select-one>
+      <script>tag.addEventListener('keydown', ({ key }) => { if (key === 'Delete' && !tag.value) tags.textContent = 'None' })</script>`;
+    const { skill } = await imported([change('#tag', 'Porto')], { outputs: { tags: '#tags' } });
+    expect(skill.contract.samples[0].expect).toEqual({ tags: 'Oslo' });
+  });
+
   it('types key by key into a field of an unknown type that listens for keys', async () => {
     site.routes['/'] = `<input id=town type=select-one><p id=hint>None</p>
       <script>town.addEventListener('keyup', () => { hint.textContent = 'Add ' + town.value })</script>`;

@@ -8,7 +8,7 @@ const MOST_WRAPPERS = 3;
 const MOST_WORDS = 6;
 /** They say that it is an icon or a control, or how it is drawn, and not what it does. */
 const EMPTY_WORDS = new Set(
-  `icon icons ico svg img glyph glyphicon fa fas far mdi bi btn button item tool toolbar wrap wrapper inner action ui
+  `icon icons ico svg img glyph glyphicon fa fas far fw alt mdi bi btn button item tool toolbar wrap wrapper inner action ui
    outline outlined solid filled small large sm md lg xs primary secondary default`.split(/\s+/),
 );
 

@@ -196,6 +196,8 @@ function* descriptionsOf(element: Element, purpose: Purpose, values: string[]): 
   yield* own.flatMap((target) => (target.column ? placed([target]) : [target]));
   yield* scoped(own.slice(0, 2));
   yield* byMarkup(element);
+  const caption = purpose === 'act' && /^\D+$/.test(captionOf(element)) && captionOf(element);
+  if (caption) yield* own.slice(0, 1).map((target) => ({ ...target, beside: caption }));
   yield* placed(byClass(element));
   if (purpose === 'act') yield* toActWithoutWords(element);
   yield* placed(scoped(plain));

@@ -11,6 +11,7 @@ import {
   memo,
   parentOf,
   textOf,
+  textWithout,
 } from './dom.js';
 import { nameOf, roleOf } from './semantics.js';
 import { tidy } from './text.js';
@@ -99,10 +100,11 @@ export function isHeaderRow(element: Element): boolean {
   return !!table && headersOf(table).some((header) => element.contains(header));
 }
 
-/** An icon font draws a word, such as arrow_upward, as a picture. */
+/** An icon font draws a word, such as arrow_upward, as a picture, and a screen reader is told how to sort. */
 function wordsOfHeader(header: Element): string {
-  const icons = [...header.querySelectorAll('[class*="material-icons"], [class*="material-symbols"]')];
-  return tidy(icons.reduce((text, icon) => text.replace(textOf(icon), ''), textOf(header)));
+  const isAside = (part: Element): boolean =>
+    !isVisible(part) || part.matches('[class*="material-icons"], [class*="material-symbols"]');
+  return tidy(textWithout(header, isAside)) || textOf(header);
 }
 
 /** Found by position on the screen, which holds for spanned cells and for grids built from plain boxes alike. */

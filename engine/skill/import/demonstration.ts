@@ -21,6 +21,8 @@ export interface Demonstration {
   title?: string;
   environment?: Environment;
   moves: Move[];
+  /** Words that the closing wait saw. A recorder may keep only their start. */
+  result?: string;
   /** Addresses that were visited other than by a navigate step. */
   visited?: string[];
   /** Each line or step that was not converted. */

@@ -35,6 +35,8 @@ export interface Draft {
   warnings: Problem[];
   /** The recorded values of the contract's secrets, for the first replay. They are in no file of the skill. */
   recordedSecrets: Record<string, string>;
+  /** Words that an output held when it was recorded. */
+  recordedResult?: string;
   /** What to replay instead if this fails, where the recording can be read in two ways. */
   otherReading?: Draft;
 }
@@ -96,15 +98,15 @@ function withPlaceholders(move: Move, values: Values): Move {
   return { step, alternatives, point: move.point };
 }
 
+function waitsForOutput(move: Move | undefined, outputs: Record<string, string>): boolean {
+  const selectors = Object.values(outputs).map((selector) => piercingTarget(selector).css);
+  return move?.step.action === 'wait' && waysOf(move).some(({ css }) => selectors.includes(css));
+}
+
 /** The recorded result is this run's, so a closing wait keeps only its place on the page, or yields to the output. */
 function closeWithOutputs(moves: Move[], outputs: Record<string, string>): Move[] {
-  const selectors = Object.values(outputs);
-  const last = moves.at(-1);
-  const awaited = last?.step.action === 'wait' ? waysOf(last) : [];
-  const kept = awaited.some(({ css }) => selectors.some((selector) => piercingTarget(selector).css === css))
-    ? moves.slice(0, -1)
-    : moves;
-  if (selectors.length === 0) return kept;
+  if (Object.keys(outputs).length === 0) return moves;
+  const kept = waitsForOutput(moves.at(-1), outputs) ? moves.slice(0, -1) : moves;
   const fields = Object.entries(outputs).map(([name, css]): [string, Field] => [
     name,
     { target: { ...piercingTarget(css), nth: 0 } },
@@ -192,5 +194,12 @@ export function draftSkill(demonstration: Demonstration, options: DraftOptions, 
   });
   const playbook = { version: 1 as const, environment: demonstration.environment ?? {}, steps, pitfalls: [] };
   const skill: Skill = { name, contract, playbook, anchors: { version: 1, steps: {} }, strategy: FIRST_STRATEGY };
-  return { skill, ...recorded, warnings: values.scrub(warnings, () => '…'), recordedSecrets: values.recorded };
+  const recordedResult = waitsForOutput(tidy.at(-1), outputs) ? values.scrub(demonstration.result) : undefined;
+  return {
+    skill,
+    ...recorded,
+    recordedResult,
+    warnings: values.scrub(warnings, () => '…'),
+    recordedSecrets: values.recorded,
+  };
 }

@@ -37,6 +37,16 @@ export function firstSample(inputs: Inputs, first: Output, second: Output): { sa
   return { sample, warnings };
 }
 
+/** The replay may have run to its end and done something other than the person did. */
+export function resultWarnings(recorded: string | undefined, output: Output): string[] {
+  const values = Object.values(output).map((value) => fold(value).replaceAll(' ', ''));
+  if (!recorded || values.length === 0 || recorded.includes('{{') || credentialIn(recorded)) return [];
+  if (values.some((value) => value.includes(fold(recorded).replaceAll(' ', '')))) return [];
+  return [
+    `The recording ended on "${recorded}", and the replay did not. Check that the sample expects the right result.`,
+  ];
+}
+
 /** For each input that the page showed just before the effect, a check that it still does. */
 export function shownInputChecks(inputs: Inputs, pageText: string): Check[] {
   const words = ` ${fold(pageText).replace(/[^\p{L}\p{N}]+/gu, ' ')} `;

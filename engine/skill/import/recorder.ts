@@ -188,6 +188,7 @@ class RecorderReader {
     if (isLast && recorded.type === 'waitForElement') {
       // What the closing wait saw is the result of the recorded run. Only its place holds for other inputs.
       const byPlace = ways.filter((way) => !/"(name|text)":/.test(JSON.stringify(way)));
+      this.result.result = ways.find(({ text }) => text)?.text;
       if (byPlace.length > 0) ways = byPlace;
     }
     if (NEED_ELEMENT.has(recorded.type)) this.held.clear();
