@@ -125,6 +125,10 @@ function purposeOf(facts: ElementFacts, command: string): Purpose | undefined {
   return searches ? 'search' : undefined;
 }
 
+export function agrees(answer: string): boolean {
+  return ASSENT.test(plain(answer));
+}
+
 /** Judges the element itself, whatever the step's author called it. */
 export function judgeAction(step: Step, facts: ElementFacts): Verdict {
   if (!activates(step, facts)) return { purpose: facts.isSearch ? 'search' : undefined };
@@ -139,7 +143,7 @@ export function judgeAction(step: Step, facts: ElementFacts): Verdict {
     if (risk && !mere)
       return { risk, reason: `"${name}" reads as an order to ${risk === 'order' ? 'buy or book' : risk}` };
   }
-  const asked = facts.dialogText && ASSENT.test(plain(command)) ? riskOfQuestion(facts.dialogText) : undefined;
+  const asked = facts.dialogText && agrees(command) ? riskOfQuestion(facts.dialogText) : undefined;
   if (asked) return { risk: asked, reason: `"${command}" agrees to a dialog that asks to ${asked}` };
   const addressed = riskOfAddress(facts.destination ?? '');
   if (addressed) return { risk: addressed, reason: `"${command}" leads to an address that says ${addressed}` };

@@ -1,6 +1,7 @@
 // The harmless moves that the search may add: dismiss an overlay, open a menu or tab, go on, or apply what was entered.
 import { judgeAction } from '../browser/gate.js';
 import { type Scene, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
+import type { Glance } from '../browser/witness.js';
 import { callingsOf, isIcon } from '../likeness/likeness.js';
 import { wasThereBefore } from '../likeness/look-alike.js';
 import { isWrite } from '../likeness/requests.js';
@@ -42,6 +43,9 @@ export interface Situation {
   opened?: Fingerprint;
   freeId(base: string): string;
 }
+
+/** What is known before the page has been searched for the step's target. */
+export type Asking = Omit<Situation, 'outOfReach'> & { now: Glance };
 
 function callingOf({ fingerprint }: Sighted): string {
   return callingsOf(fingerprint)[0] ?? '';

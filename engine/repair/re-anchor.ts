@@ -14,6 +14,7 @@ import {
 import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../likeness/look-alike.js';
 import { coverage, textLikeness, wordsOf } from '../likeness/words.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
+import type { Step } from '../skill/playbook.js';
 
 /**
  * named: called the same, in the same place. keyed: it keeps an id or a field name, or is called nearly the same.
@@ -75,6 +76,23 @@ function trustOf(old: Fingerprint, now: Fingerprint, { meaning, sameKey }: Liken
   const isOnlyTheId = use === 'act' && !likeness({ ...old, attributes: { ...old.attributes, id: '' } }, now).sameKey;
   const isNearlyNamed = (inPlace && saysTheSame(old, now, use)) || (use === 'act' && namesItsPlace(old, now));
   return (sameKey && !isOnlyTheId) || isNearlyNamed ? 'keyed' : 'likely';
+}
+
+/** Whether an element is of a kind that can take the step. */
+export function canDo({ action }: Step, { actions, signs, fingerprint }: Sighted, old: Fingerprint): boolean {
+  const [first = ''] = actions;
+  if (old.role === 'option' && isField(fingerprint)) return false;
+  if (action === 'upload') return first === 'upload' || first === 'click';
+  if (action === 'check' || action === 'uncheck') return first === 'check' || fingerprint.role === 'button';
+  if (action === 'fill' || action === 'type') {
+    const isPassword = (print: Fingerprint): boolean => print.attributes.type === 'password';
+    return /fill|select/.test(first) && isPassword(old) === isPassword(fingerprint);
+  }
+  if (action === 'select')
+    return /fill|select/.test(first) || (signs.length > 0 && /^(button|radiogroup|group|)$/.test(fingerprint.role));
+  return (
+    isField(old) === isField(fingerprint) || /^(combobox|button|link)$/.test(isField(old) ? old.role : fingerprint.role)
+  );
 }
 
 /** Whether an element is known to be something other than the recorded one. */

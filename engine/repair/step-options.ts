@@ -1,17 +1,17 @@
 // The ways to account for one old step that acts on an element: find it again, drive it another way, or drop it.
 import { coverOf, offersOption, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
-import type { Glance } from '../browser/witness.js';
-import { callingsOf, isField, isIcon, likeness } from '../likeness/likeness.js';
-import { describeChange, describeElement } from '../likeness/look-alike.js';
-import { isWrite, matters } from '../likeness/requests.js';
+import { callingsOf, isIcon, likeness } from '../likeness/likeness.js';
+import { describeChange } from '../likeness/look-alike.js';
+import { isWrite } from '../likeness/requests.js';
 import { wordsOf } from '../likeness/words.js';
 import { fill, fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
-import { isShownAlready } from './achievement.js';
-import { confirmations, dismissals, isDismissal, openings, readsAsEffect, type Situation } from './moves.js';
+import { choosingByClick, choosingFromSelect } from './choosing.js';
+import { dropping } from './dropping.js';
+import { type Asking, confirmations, dismissals, openings, readsAsEffect } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
-import { isRuledOut, isTrusted, type Ranked, rank } from './re-anchor.js';
-import { isAssent, isChoice } from './substitute.js';
+import { canDo, isTrusted, type Ranked, rank } from './re-anchor.js';
+import { isAssent } from './substitute.js';
 
 const TRUST_COST = { named: 0.5, keyed: 0.8, likely: 2, tied: 3.5 };
 const MOST_CANDIDATES = 3;
@@ -19,24 +19,6 @@ const MOST_CANDIDATES = 3;
 const SAME_COMMAND = 0.85;
 /** A hidden element has no place or surroundings to compare, and only suggests where to look. */
 const LEAST_HIDDEN_SCORE = 0.2;
-
-type Asking = Omit<Situation, 'outOfReach'> & { now: Glance };
-
-function canDo({ action }: Step, { actions, signs, fingerprint }: Sighted, old: Sighted['fingerprint']): boolean {
-  const [first = ''] = actions;
-  if (old.role === 'option' && isField(fingerprint)) return false;
-  if (action === 'upload') return first === 'upload' || first === 'click';
-  if (action === 'check' || action === 'uncheck') return first === 'check' || fingerprint.role === 'button';
-  if (action === 'fill' || action === 'type') {
-    const isPassword = (print: typeof old): boolean => print.attributes.type === 'password';
-    return /fill|select/.test(first) && isPassword(old) === isPassword(fingerprint);
-  }
-  if (action === 'select')
-    return /fill|select/.test(first) || (signs.length > 0 && /^(button|radiogroup|group|)$/.test(fingerprint.role));
-  return (
-    isField(old) === isField(fingerprint) || /^(combobox|button|link)$/.test(isField(old) ? old.role : fingerprint.role)
-  );
-}
 
 /** The step as it must be written for this kind of control. */
 function reworked(step: Step, { actions, fingerprint }: Sighted): Step {
@@ -76,60 +58,6 @@ async function reAnchorings(asking: Asking, step: Step, ready: Ranked[]): Promis
   });
 }
 
-/** A list that became a row of radio buttons or chips: the one that says the value is clicked. */
-async function choosingByClick({ scene, controls }: Asking, step: Step): Promise<Option[]> {
-  if (step.action !== 'select') return [];
-  const { value, ...rest } = step;
-  const wanted = fill(value, scene).toLowerCase();
-  const byName = (element: Sighted): boolean => fill(element.fingerprint.name, scene).toLowerCase() === wanted;
-  const choices = controls.filter(
-    ({ visible, fingerprint }) => visible && /^(radio|button|tab)$/.test(fingerprint.role),
-  );
-  const byValue = choices.filter(
-    ({ fingerprint }) => fill(fingerprint.attributes.value ?? '', scene) === fill(value, scene),
-  );
-  const [choice, other] = choices.some(byName) ? choices.filter(byName) : byValue;
-  if (!choice || other || readsAsEffect(choice)) return [];
-  const { role, tag } = choice.fingerprint;
-  const target = byName(choice) ? { role, name: value } : { css: `${tag}[value="${value}"]` };
-  const steps = [{ ...rest, action: role === 'radio' ? 'check' : 'click', target } as Step];
-  return [
-    {
-      change: 'reworked',
-      steps,
-      covers: 1,
-      cost: 2,
-      trust: 'likely',
-      note: `the list is now a choice of ${role} controls`,
-    },
-  ];
-}
-
-/** A custom list, opened and picked from in up to three steps, that became a native one. */
-async function choosingFromSelect(mending: Case, { scene, controls, plan, anchor }: Asking): Promise<Option[]> {
-  const olds = mending.skill.playbook.steps.slice(plan.index, plan.index + 3);
-  const options: Option[] = [];
-  for (const [offset, pick] of olds.entries()) {
-    const picked = anchorAt(mending, plan.index + offset);
-    const [value] = picked.element ? callingsOf(picked.element) : [];
-    const [first] = olds;
-    if (!first || !value || pick.effect || !/click|check/.test(pick.action) || (offset > 0 && !picked.fresh)) continue;
-    for (const list of controls.filter(({ visible }) => visible)) {
-      if (
-        !(await offersOption(list, fill(value, scene))) ||
-        (offset > 0 && isRuledOut(anchor, list.fingerprint, 'act'))
-      )
-        continue;
-      const target = await targetOfSighted(scene, list, 'act');
-      const steps: Step[] = target ? [{ id: pick.id, intent: pick.intent, action: 'select', target, value }] : [];
-      const trust = rank(anchor, [list])[0]?.trust ?? 'likely';
-      const note = `the choice is now made in ${describeElement(list.fingerprint)}`;
-      if (target) options.push({ change: 'reworked', steps, covers: offset + 1, cost: 0.4, trust, note });
-    }
-  }
-  return options;
-}
-
 /** A question that was answered with "Yes" or "OK" may now be answered by repeating the command that raised it. */
 function answering(mending: Case, { plan, anchor: { element: old }, controls }: Asking): Ranked[] {
   const asked = anchorAt(mending, plan.index - 1).element;
@@ -138,43 +66,6 @@ function answering(mending: Case, { plan, anchor: { element: old }, controls }: 
   return controls
     .filter(({ fingerprint: { role, name, fresh } }) => fresh && role === 'button' && wordsOf(name)[0] === verb)
     .map((element) => ({ ...likeness(old, element.fingerprint), element, trust: 'likely' }));
-}
-
-function dropping(mending: Case, { plan, anchor, controls, now }: Asking, step: Step, candidates: Ranked[]): Option[] {
-  const { achieved, element } = anchor;
-  const chooses = !element || isChoice(element);
-  if (!achieved || chooses || step.effect || !/click|hover|scroll/.test(step.action)) return [];
-  const drop = (cost: number, why: string): Option[] => [
-    { change: 'dropped', steps: [], covers: 1, cost, note: `${describeElement(element)} is no longer needed: ${why}` },
-  ];
-  const hasSuccessor = candidates.some(isTrusted);
-  const next = anchorAt(mending, plan.index + 1);
-  const nextStep = mending.skill.playbook.steps[plan.index + 1];
-  const fitsNext = (control: Sighted): boolean =>
-    control.visible &&
-    !!nextStep &&
-    !!next.element &&
-    canDo(nextStep, control, next.element) &&
-    (control.typable || nextStep.action !== 'fill');
-  const forNext = rank(next, controls.filter(fitsNext));
-  const nextIsThere = forNext.some(isTrusted);
-  const calls = achieved.requests.some(matters);
-
-  // A button that seemed to do nothing may do what cannot be seen, such as copying.
-  if (isField(element) || (!achieved.changed && !/^(button|link|menuitem)$/.test(element.role)))
-    return drop(hasSuccessor ? 2.5 : 1.5, 'it changed nothing by itself');
-  if (isShownAlready(achieved, now) && (forNext.length > 0 || !next.element)) {
-    const isClear = (nextIsThere || !next.element) && (mending.brokenAt === step.id || !hasSuccessor);
-    return drop(isClear ? 0.3 : 2.5, 'the page shows its result without it');
-  }
-  if (next.fresh && nextIsThere) return drop(hasSuccessor ? 3 : 1.5, 'what it opened is there without it');
-  // The cross on one item of a list removes that item, and is no way out of an overlay.
-  const dismisses = isDismissal(callingsOf(element)[0] ?? '') && !(element.text.length <= 1 && element.ordinal >= 0);
-  if (!calls && !hasSuccessor && achieved.appeared.length === 0 && dismisses) {
-    const note = `${describeElement(element)} is not always there`;
-    return [{ change: 'reworked', steps: [{ ...step, optional: true }], covers: 1, cost: 2, note }];
-  }
-  return calls && !hasSuccessor ? drop(4, 'its request is made without it') : [];
 }
 
 export async function stepOptions(mending: Case, asking: Asking, step: Step): Promise<Option[]> {

@@ -1,5 +1,5 @@
 // Tells a renamed command from another that has taken its place. Both are needed for the result, and both may show it.
-import { riskOfQuestion } from '../browser/gate.js';
+import { agrees, riskOfQuestion } from '../browser/gate.js';
 import { FILLER_WORDS } from '../likeness/lexicon.js';
 import { coverage, wordsOf } from '../likeness/words.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
@@ -14,7 +14,7 @@ export function isChoice({ role }: Fingerprint): boolean {
 
 /** "Yes" and "OK" mean whatever the question does. */
 export function isAssent({ name, fresh }: Fingerprint): boolean {
-  return !!fresh && /^(yes|ok|okay|confirm)\W*$/i.test(name);
+  return !!fresh && wordsOf(name).length === 1 && agrees(name);
 }
 
 function saidBy({ name, text }: Fingerprint): string {

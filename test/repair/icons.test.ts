@@ -25,8 +25,8 @@ describe('an icon in a toolbar', () => {
   it('is not replaced by the title above it, though the result is the same without it', async () => {
     const editor = (tools: string): string =>
       `${page(tools)}<script>onclick = () => document.body.classList.toggle('blurred')</script><p id=text>Came early</p>`;
-    site.routes['/'] = editor('<i class="tool" onclick="text.className=\'quoted\'"></i>');
-    const skill = await learn(scene, [clickOn('i'), read('#text')]);
+    site.routes['/'] = editor('<i class=tool onclick="text.className=1"></i>'.repeat(5));
+    const skill = await learn(scene, [clickOn('i', { nth: 3 }), read('#text')]);
     site.routes['/'] = editor('');
     expect((await heal(scene, skill)).fixed).toBeUndefined();
   });
@@ -41,20 +41,21 @@ describe('an icon in a toolbar', () => {
 });
 
 describe('the sort arrow of a column', () => {
-  const rows = '[["Desk move", 16], ["New badge", 1], ["Printer", 4]]';
+  const rows =
+    '[["Desk move", 16], ["New badge", 1], ["Printer", 4], ["Cable", 6], ["Chair", 7], ["Lamp", 8], ["Key", 9]]';
   const page = (arrows: Record<string, number>): string => `${STYLE}<table>
     <thead><tr><th><span>Subject</span></th><th>Days ${Object.entries(arrows)
-      .map(([name, sign]) => `<i class="${name}" onclick="sort(${sign})"></i>`)
+      .map(([name, sign]) => `<i class="arrow ${name}" onclick="sort(${sign})"></i>`)
       .join('')}</th></tr></thead><tbody id=list></tbody></table>
     <script>const draw = (all) => { list.innerHTML = all.map(([a, b]) => '<tr><td><span>' + a + '</span><td>' + b).join('') };
       const sort = (sign) => draw(${rows}.sort((a, b) => sign * (a[1] - b[1]))); draw(${rows}.reverse())</script>`;
   const steps: Draft[] = [
     clickOn('.longest'),
-    { action: 'extract', fields: { result: { target: { css: 'span', column: 'Subject', nth: 1 } } } },
+    { action: 'extract', fields: { result: { target: { role: 'generic', column: 'Subject', nth: 1 } } } },
   ];
 
   it('is not replaced by the other arrow and a reading of the last row', async () => {
-    site.routes['/'] = page({ shortest: 1, longest: -1 });
+    site.routes['/'] = page({ longest: -1 });
     const skill = await learn(scene, steps);
     site.routes['/'] = page({ caret: 1 });
     expect((await heal(scene, skill)).fixed).toBeUndefined();

@@ -99,7 +99,7 @@ describe('importing with a replay', () => {
   });
 
   it('presses no key that would remove a tag from an empty tag box', async () => {
-    site.routes['/'] = `<p id=tags>Oslo</p><input id=tag type=select-one>
+    site.routes['/'] = `<p id=tags>Oslo</p><input id=tag type=select-one onkeyup=1>
       <script>tag.addEventListener('keydown', ({ key }) => { if (key === 'Delete' && !tag.value) tags.textContent = 'None' })</script>`;
     const { skill } = await imported([change('#tag', 'Porto')], { outputs: { tags: '#tags' } });
     expect(skill.contract.samples[0].expect).toEqual({ tags: 'Oslo' });

@@ -1,0 +1,63 @@
+// A choice that is now made in another kind of control, and so by other steps.
+import { offersOption, type Sighted, targetOfSighted } from '../browser/survey.js';
+import { callingsOf } from '../likeness/likeness.js';
+import { describeElement } from '../likeness/look-alike.js';
+import { fill } from '../skill/placeholders.js';
+import type { Step } from '../skill/playbook.js';
+import { type Asking, readsAsEffect } from './moves.js';
+import { anchorAt, type Case, type Option } from './plan.js';
+import { isRuledOut, rank } from './re-anchor.js';
+
+/** A list that became a row of radio buttons or chips: the one that says the value is clicked. */
+export async function choosingByClick({ scene, controls }: Asking, step: Step): Promise<Option[]> {
+  if (step.action !== 'select') return [];
+  const { value, ...rest } = step;
+  const wanted = fill(value, scene).toLowerCase();
+  const byName = (element: Sighted): boolean => fill(element.fingerprint.name, scene).toLowerCase() === wanted;
+  const choices = controls.filter(
+    ({ visible, fingerprint }) => visible && /^(radio|button|tab)$/.test(fingerprint.role),
+  );
+  const byValue = choices.filter(
+    ({ fingerprint }) => fill(fingerprint.attributes.value ?? '', scene) === fill(value, scene),
+  );
+  const [choice, other] = choices.some(byName) ? choices.filter(byName) : byValue;
+  if (!choice || other || readsAsEffect(choice)) return [];
+  const { role, tag } = choice.fingerprint;
+  const target = byName(choice) ? { role, name: value } : { css: `${tag}[value="${value}"]` };
+  const steps = [{ ...rest, action: role === 'radio' ? 'check' : 'click', target } as Step];
+  return [
+    {
+      change: 'reworked',
+      steps,
+      covers: 1,
+      cost: 2,
+      trust: 'likely',
+      note: `the list is now a choice of ${role} controls`,
+    },
+  ];
+}
+
+/** A custom list, opened and picked from in up to three steps, that became a native one. */
+export async function choosingFromSelect(mending: Case, { scene, controls, plan, anchor }: Asking): Promise<Option[]> {
+  const olds = mending.skill.playbook.steps.slice(plan.index, plan.index + 3);
+  const options: Option[] = [];
+  for (const [offset, pick] of olds.entries()) {
+    const picked = anchorAt(mending, plan.index + offset);
+    const [value] = picked.element ? callingsOf(picked.element) : [];
+    const [first] = olds;
+    if (!first || !value || pick.effect || !/click|check/.test(pick.action) || (offset > 0 && !picked.fresh)) continue;
+    for (const list of controls.filter(({ visible }) => visible)) {
+      if (
+        !(await offersOption(list, fill(value, scene))) ||
+        (offset > 0 && isRuledOut(anchor, list.fingerprint, 'act'))
+      )
+        continue;
+      const target = await targetOfSighted(scene, list, 'act');
+      const steps: Step[] = target ? [{ id: pick.id, intent: pick.intent, action: 'select', target, value }] : [];
+      const trust = rank(anchor, [list])[0]?.trust ?? 'likely';
+      const note = `the choice is now made in ${describeElement(list.fingerprint)}`;
+      if (target) options.push({ change: 'reworked', steps, covers: offset + 1, cost: 0.4, trust, note });
+    }
+  }
+  return options;
+}
