@@ -1,5 +1,5 @@
-// Scores the engine by the oracles and rules of score.mjs, without the command line, git and Temporal: some four times
-// sooner, and with what each miss tried. Build first.
+// Scores the engine by the oracles and rules of score.mjs, without the command line, git and Temporal, and says what
+// each miss tried. Build first.
 // Usage: node in-process.mjs [--jobs N] [--skills FOLDER] [case or app ...]
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

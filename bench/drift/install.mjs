@@ -8,5 +8,6 @@ export function installCorpus(set = '.') {
   if (existsSync(join(cwd, 'node_modules'))) return;
   console.error('Installing the apps of the drift corpus…');
   const args = ['install', '--ignore-scripts', '--no-package-lock', '--no-audit', '--no-fund', '--loglevel=error'];
-  execFileSync('npm', args, { cwd, stdio: ['ignore', 2, 2] });
+  // Old and new releases stand side by side, each as a prebuilt bundle, so their peers need not agree.
+  execFileSync('npm', [...args, '--legacy-peer-deps'], { cwd, stdio: ['ignore', 2, 2] });
 }

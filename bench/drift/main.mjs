@@ -1,5 +1,5 @@
 // The healing benchmark: Belay beside Puppeteer Replay on the corpus, then Belay on generated redesigns.
-// Usage: npm run bench:drift -- [--corpus-only | --widgets] [case or app ...]
+// Usage: npm run bench:drift -- [--corpus-only | --set widgets | --set components] [case or app ...]
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,28 +9,31 @@ import { findBrowser } from '../../dist/worker/find-browser.js';
 import { installCorpus } from './install.mjs';
 
 /** Four in five of each set's drift cases. */
-const LEAST_DRIFT_RIGHT = { apps: 8, widgets: 23 };
+const LEAST_DRIFT_RIGHT = { apps: 8, widgets: 23, components: 23 };
 const MEDIAN_LIMIT_S = 30;
 /** Kept apart from the seeds that the thresholds were set on. */
 const REPORTED_SEED = '6143';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { 'corpus-only': { type: 'boolean' }, widgets: { type: 'boolean' } },
+  options: { 'corpus-only': { type: 'boolean' }, set: { type: 'string', default: 'apps' } },
 });
+if (!Object.hasOwn(LEAST_DRIFT_RIGHT, values.set)) {
+  console.error(`There is no set "${values.set}". The sets are ${Object.keys(LEAST_DRIFT_RIGHT).join(', ')}.`);
+  process.exit(2);
+}
 const here = (path) => join(import.meta.dirname, path);
 const node = (script, args, options) =>
   spawnSync(process.execPath, [here(script), ...args], { stdio: 'inherit', ...options });
 
 installCorpus();
-if (values.widgets) {
-  installCorpus('widgets');
-  process.env.DRIFT_SET = 'widgets';
+if (values.set !== 'apps') {
+  installCorpus(values.set);
+  process.env.DRIFT_SET = values.set;
 }
 const folder = mkdtempSync(join(tmpdir(), 'belay-drift-'));
 const file = join(folder, 'rows.json');
-const least =
-  positionals.length > 0 ? [] : ['--at-least', String(LEAST_DRIFT_RIGHT[values.widgets ? 'widgets' : 'apps'])];
+const least = positionals.length > 0 ? [] : ['--at-least', String(LEAST_DRIFT_RIGHT[values.set])];
 const scored = node('score.mjs', [
   here('../../dist/interfaces/cli/main.js'),
   ...least,
@@ -64,7 +67,7 @@ console.log(
     (times.length > 0 ? `; median time to a proposal ${median.toFixed(1)} s` : ''),
 );
 
-const skipsGenerated = values['corpus-only'] || values.widgets || positionals.length > 0;
+const skipsGenerated = values['corpus-only'] || values.set !== 'apps' || positionals.length > 0;
 const generated = skipsGenerated
   ? { status: 0 }
   : node('../redesigns/main.mjs', ['--seed', REPORTED_SEED, '--count', '300']);
