@@ -20,6 +20,13 @@ function saysAnyOf({ fingerprint: { name, text, label } }: Sighted, words: strin
   return words.length === 0 || words.some((word) => says.some((one) => one.includes(word) || word.includes(one)));
 }
 
+/** A recorder names a link that has no name of its own by the cell around it. Its CSS says which was clicked. */
+async function innerControl(session: Session, outer: Sighted, targets: Target[]): Promise<Sighted> {
+  const byMarkup = outer.signs.length === 0 && targets.find(({ css }) => css);
+  const [inner, other] = byMarkup ? await sight(session, byMarkup, true).catch(() => []) : [];
+  return inner && !other && inner.frame === outer.frame && inner.ancestors.includes(outer.id) ? inner : outer;
+}
+
 /** The element of the first target that names just one. */
 export async function findElement(
   session: Session,
@@ -35,7 +42,7 @@ export async function findElement(
     for (const target of targets) {
       const [first, second] = await sight(session, target, control).catch(() => []);
       if (first && !saysAnyOf(first, words.map(fold), session)) other ??= second ? undefined : first;
-      else if (first && !second) return first;
+      else if (first && !second) return recorded && control ? innerControl(session, first, targets) : first;
       else several ??= first;
     }
     return undefined;

@@ -74,6 +74,9 @@ export function callingsOf(print: Fingerprint, use: Use = 'act'): string[] {
 function meaningOf(old: Fingerprint, now: Fingerprint, use: Use): number | undefined {
   const [before, after] = [callingsOf(old, use), callingsOf(now, use)];
   if (before.length === 0) return undefined;
+  // A real checkbox in place of a drawn one is called anything, and is known by its row as that was.
+  const wasDrawnBox = isIcon(old) && now.role === 'checkbox' && old.classes.some((name) => /check/i.test(name));
+  if (wasDrawnBox && old.row && now.row) return 0.85 * textLikeness(old.row, now.row);
   // A lesser calling, such as a placeholder that many fields share, cannot make up for a different name.
   const beside = use === 'act' && !isField(old) && old.row.length <= SHORT_ROW ? old.row : '';
   const weigh = (index: number): number => (index === 0 ? 1 : 0.8);

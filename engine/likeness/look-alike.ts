@@ -106,7 +106,8 @@ export function mistakenRival(
     // Widgets keep hidden parts that are called what they are. Such a part may come into sight, but stays what it was.
     const wasHidden = rival.box[2] * rival.box[3] <= 1;
     if (wasHidden && rival.tag !== now.tag) return false;
-    if (wasHidden && isDouble(old, rival) && !likeness(rival, now, use).sameKey) return false;
+    const needsItsKey = isDouble(old, rival) || (!!rival.attributes.id && !!old.fresh && !!now.fresh);
+    if (wasHidden && needsItsKey && !likeness(rival, now, use).sameKey) return false;
 
     // A list may offer its commonest choices twice.
     if (old.role === 'option' && isDouble(old, { ...rival, ordinal: old.ordinal })) return false;

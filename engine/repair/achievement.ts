@@ -15,6 +15,8 @@ export type Judgement = 'confirmed' | 'neutral' | 'unmet' | 'contradicted';
 /** Redesigns reword headings and captions, but most of what a step shows is data, and stays. */
 const MOSTLY = 0.6;
 const HARDLY = 0.3;
+/** This share of a list's figures may turn up elsewhere on a page. */
+const BY_CHANCE = 0.1;
 /** Fewer words than this come and go by chance. */
 const TELLING_WORDS = 3;
 
@@ -74,6 +76,13 @@ export function judge(old: Achievement, before: Glance, after: Glance): Judgemen
   if (toLose.length >= TELLING_WORDS && lost >= MOSTLY && (toGain.length === 0 || gained >= HARDLY)) return 'confirmed';
   if (gained >= HARDLY || lost >= HARDLY) return 'neutral';
   return requests === 'missing' || toLose.length >= TELLING_WORDS ? 'unmet' : 'neutral';
+}
+
+/** A filter on another column also takes rows away, and may leave the same one on top, but it takes away other rows. */
+export function filtersOtherwise({ vanished }: Achievement, before: Glance, after: Glance): boolean {
+  const figures = vanished.filter((word) => /\d{3}/.test(word) && before.words.has(word));
+  const left = figures.filter((word) => after.words.has(word)).length;
+  return left >= TELLING_WORDS && figures.length - left >= TELLING_WORDS && left / figures.length > BY_CHANCE;
 }
 
 /** Whether later moves have brought about what a step left undone. A call to a new address does not do that. */

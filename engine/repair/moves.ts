@@ -2,10 +2,10 @@
 import { judgeAction } from '../browser/gate.js';
 import { type Scene, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
 import type { Glance } from '../browser/witness.js';
-import { callingsOf, isIcon } from '../likeness/likeness.js';
+import { callingsOf, isField, isIcon } from '../likeness/likeness.js';
 import { wasThereBefore } from '../likeness/look-alike.js';
 import { isWrite } from '../likeness/requests.js';
-import { coverage, wordsOf } from '../likeness/words.js';
+import { coverage, textLikeness, wordsOf } from '../likeness/words.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
@@ -181,6 +181,9 @@ function promise({ plan, anchor, outOfReach, opened }: Situation, element: Sight
   const { classes, attributes, hint } = element.fingerprint;
   if (isIcon(element.fingerprint) && DESTROYS.test([...classes, attributes.icon, hint].join(' '))) return 0;
   if (chooses || NEVER.test(calling) || (readsAsEffect(element) && !owesWrite) || element.checked) return 0;
+  // What a column's header opens acts on that column.
+  const [{ column }, old] = [element.fingerprint, anchor.element];
+  if (column && old?.column && isField(old) && textLikeness(old.column, column) === 0) return 0;
   if (element.actions[0] === 'check') return isNew && element.fingerprint.role === 'checkbox' && !owes ? 1 : 0;
 
   const opensIt = outOfReach.some(

@@ -12,7 +12,7 @@ import { isWrite, matters } from '../likeness/requests.js';
 import type { Anchor } from '../skill/anchors.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Expectation, Step } from '../skill/playbook.js';
-import { isSettled, type Judgement, judge, judgeRequests, requestsAfter } from './achievement.js';
+import { filtersOtherwise, isSettled, type Judgement, judge, judgeRequests, requestsAfter } from './achievement.js';
 import { anchorAt, type Case, type Debt, type Option, type Plan } from './plan.js';
 
 const STEP_TIMEOUT_MS = 8000;
@@ -149,6 +149,8 @@ export class Walker {
     const isWeak = trust === 'likely' || trust === 'tied';
     const isCommand = !!old && !('value' in old) && !/check/.test(old.action);
     const requests = judgeRequests(achieved?.requests ?? [], after.requests.slice(since.requests.length));
+    if (isWeak && !isCommand && achieved && requests !== 'same' && filtersOtherwise(achieved, since, after))
+      return 'it leaves other rows than the old step did';
     if (stopped && isWeak) return 'an effect cannot be tried, and its control is not clearly the same one';
 
     // Another address may be a page on the way, from which a later move makes the old request. Until then it is owed.

@@ -1,7 +1,7 @@
 // What an element is and is called: its role, name and label, and the signs that it can be acted on.
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { listensFor } from './activity.js';
-import { ancestorsOf, isVisible, memo, parentOf, styleOf, textOf, textWithout } from './dom.js';
+import { ancestorsOf, hasOwnText, isVisible, memo, parentOf, styleOf, textOf, textWithout } from './dom.js';
 import { isIconSized } from './icons.js';
 import { tidy } from './text.js';
 
@@ -139,9 +139,18 @@ function hasOwnJob(icon: Element, control: Element): boolean {
   );
 }
 
+/** The letters of a suggestion that match what was typed. */
+function isHighlight(element: Element, parent: Element): boolean {
+  const isMarked = element.matches('b, strong, mark, em, [class*="highlight"], [class*="match"]');
+  const isEdited = element instanceof HTMLElement && element.isContentEditable;
+  return isMarked && !isEdited && signsOf(element).length === 0 && hasOwnText(parent) && textOf(parent).length <= 80;
+}
+
 /** A click on a button's icon or inner text is a click on the button. */
 export function controlAround(element: Element): Element {
   if (isWidget(element)) return element;
+  const parent = parentOf(element);
+  if (parent && isHighlight(element, parent)) return controlAround(parent);
   const control = ancestorsOf(element).slice(0, 4).find(isWidget);
   if (!control || isEditor(control) || roleOf(control) === 'listbox') return reactingIconAround(element);
   if (isIconSized(element) && hasOwnJob(element, control)) return element;

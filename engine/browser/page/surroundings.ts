@@ -18,7 +18,7 @@ import { tidy } from './text.js';
 
 const CAPTION_LENGTH = 60;
 const CAPTION_LEVELS = 6;
-const SPLIT_TABLE_LEVELS = 4;
+const SPLIT_TABLE_LEVELS = 5;
 const CELL_ROLES = /^(cell|gridcell|columnheader|rowheader)$/;
 const CONTROLS = 'input:not([type="hidden"]), select, textarea, button';
 
@@ -49,6 +49,17 @@ export function captionAfter(element: Element): string {
   return /^\p{L}\D*$/u.test(text) && text.length <= CAPTION_LENGTH && !second.matches('a, dd') ? text : '';
 }
 
+/** Of a strip of column titles with no roles, only the one straight above a field speaks for it. */
+function titleAbove(field: Element, strip: Element): Element {
+  const titles = field.matches('input, select') ? visibleChildrenOf(strip).filter((part) => textOf(part) !== '') : [];
+  const { left, width, top } = field.getBoundingClientRect();
+  const above = titles.filter((title) => {
+    const box = title.getBoundingClientRect();
+    return box.left <= left + width / 2 && left + width / 2 < box.right && box.bottom <= top;
+  });
+  return titles.length > 2 && above.length === 1 ? (above[0] as Element) : strip;
+}
+
 /** The short text that comes just before an element, unless it belongs to another control. */
 export const captionOf = memo((element): string => {
   if (captionAfter(element)) return '';
@@ -56,7 +67,11 @@ export const captionOf = memo((element): string => {
     for (const node of siblingsBefore(level)) {
       if (isElement(node) && !isVisible(node)) continue;
       if (isElement(node) && holdsControl(node)) return '';
-      const text = isElement(node) ? textOf(node) : node.nodeType === Node.TEXT_NODE ? tidy(node.nodeValue) : '';
+      const text = isElement(node)
+        ? textOf(titleAbove(element, node))
+        : node.nodeType === Node.TEXT_NODE
+          ? tidy(node.nodeValue)
+          : '';
       if (/[\p{L}\p{N}]/u.test(text)) return text.length <= CAPTION_LENGTH ? text.replace(/\s*[:*]+$/, '') : '';
     }
   }
@@ -111,7 +126,7 @@ function wordsOfHeader(header: Element): string {
 export const columnOf = memo((element): string => {
   const cell = cellOf(element);
   const table = cell && ancestorsOf(cell).find(isTable);
-  if (!cell || !table) return '';
+  if (!cell || !table || cell.matches('td[colspan]:only-child')) return '';
   const { left, width } = cell.getBoundingClientRect();
   const middle = left + width / 2;
   const above = headersOf(table).filter((header) => {
