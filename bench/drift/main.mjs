@@ -9,7 +9,7 @@ import { findBrowser } from '../../dist/worker/find-browser.js';
 import { installCorpus } from './install.mjs';
 
 /** Four in five of each set's drift cases. */
-const LEAST_DRIFT_RIGHT = { apps: 8, widgets: 23, components: 23 };
+const LEAST_DRIFT_RIGHT = { apps: 8, widgets: 23, components: 32 };
 const MEDIAN_LIMIT_S = 30;
 /** Kept apart from the seeds that the thresholds were set on. */
 const REPORTED_SEED = '6143';

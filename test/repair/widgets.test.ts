@@ -49,6 +49,20 @@ describe('a rebuilt widget', () => {
     expect(!!(await heal(scene, skill)).fixed).toBe(healed);
   });
 
+  it('is not given the filter of another column, though that leaves the same row on top', async () => {
+    const page = (field, factor) => `${field}<ul id=list></ul><script>
+      const draw = (least) => { list.innerHTML = [790, 100, 330, 120, 350, 560, 580, 590]
+        .map((net, row) => net * ${factor} > least ? '<li>JE-70' + row + ' ' + net : '').join('') };
+      document.querySelector('input').oninput = ({ target }) => draw(target.value); draw(0)</script>`;
+    site.routes = { '/': page('<input aria-label="Above">', 1) };
+    const first = { action: 'extract', fields: { result: { target: { role: 'listitem', nth: 0 } } } } as const;
+    const skill = await learn(scene, [fill('Above', 'least'), first], { least: '600' });
+    site.routes['/'] = page('<input aria-label="Threshold">', 1.2);
+    expect((await heal(scene, skill)).fixed).toBeUndefined();
+    site.routes['/'] = page('<input aria-label="Threshold">', 1);
+    expect((await heal(scene, skill)).fixed).toBeDefined();
+  });
+
   it('gets a required step for a dialog that must now be confirmed', async () => {
     const page = (buttons, chosen) => `<button onclick="box.showModal()">Order by</button>
       <dialog id="box"><button onclick="wanted='newest';${chosen}">Newest</button>${buttons}</dialog>

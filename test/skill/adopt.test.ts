@@ -92,6 +92,20 @@ describe('importing with a replay', () => {
     ]);
   });
 
+  it('takes a click on the matching letters of a suggestion as a click on the suggestion', async () => {
+    site.routes['/'] = '<div onclick=1><p><span>Con</span>tracts</p><p><span>Con</span>fidential</p></div>';
+    const { skill } = await imported([click('p + p > span')]);
+    expect(skill.playbook.steps[1]).toMatchObject({ target: { text: 'Confidential' } });
+  });
+
+  it('clicks the link that was recorded, and not the cell that the recorder named it by', async () => {
+    site.routes['/'] =
+      `<table width=300><tr><td><a onclick="out.textContent='Opened'">23</a></table><p id=out>Month</p>`;
+    const selectors = [['aria/23', 'aria/[role="generic"]'], ['td > a']];
+    const { skill } = await imported([{ type: 'click', selectors }], { outputs: { out: '#out' } });
+    expect(skill.contract.samples[0].expect).toEqual({ out: 'Opened' });
+  });
+
   it("reads an output through Puppeteer's shadow combinator", async () => {
     site.routes['/'] = '<b>Outer</b><my-card><template shadowrootmode=open><b>Inner</b></template></my-card>';
     const { skill } = await imported([], { outputs: { out: 'my-card >>>> b' } });

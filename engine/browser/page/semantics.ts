@@ -141,7 +141,9 @@ function hasOwnJob(icon: Element, control: Element): boolean {
 
 /** The letters of a suggestion that match what was typed. */
 function isHighlight(element: Element, parent: Element): boolean {
-  const isMarked = element.matches('b, strong, mark, em, [class*="highlight"], [class*="match"]');
+  const next = element.nextSibling;
+  const splitsWord = /^\p{L}+$/u.test(element.textContent ?? '') && /^\p{Ll}/u.test(next?.nodeValue ?? '');
+  const isMarked = splitsWord || element.matches('b, strong, mark, em, [class*="highlight"], [class*="match"]');
   const isEdited = element instanceof HTMLElement && element.isContentEditable;
   return isMarked && !isEdited && signsOf(element).length === 0 && hasOwnText(parent) && textOf(parent).length <= 80;
 }
