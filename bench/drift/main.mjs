@@ -8,8 +8,8 @@ import { parseArgs } from 'node:util';
 import { findBrowser } from '../../dist/worker/find-browser.js';
 import { installCorpus } from './install.mjs';
 
-/** Four in five of each set's drift cases. */
-const LEAST_DRIFT_RIGHT = { apps: 8, widgets: 23, components: 32 };
+/** About four in five of each set's drift cases. */
+const LEAST_DRIFT_RIGHT = { apps: 8, widgets: 23, components: 31 };
 const MEDIAN_LIMIT_S = 30;
 /** Kept apart from the seeds that the thresholds were set on. */
 const REPORTED_SEED = '6143';

@@ -126,7 +126,10 @@ function wordsOfHeader(header: Element): string {
 export const columnOf = memo((element): string => {
   const cell = cellOf(element);
   const table = cell && ancestorsOf(cell).find(isTable);
-  if (!cell || !table || cell.matches('td[colspan]:only-child')) return '';
+  // The details of an opened row lie across the columns, and under none.
+  const isDetails =
+    cell instanceof HTMLTableCellElement && cell.colSpan > 1 && cell.matches('td:last-child:nth-child(-n+2)');
+  if (!cell || !table || isDetails) return '';
   const { left, width } = cell.getBoundingClientRect();
   const middle = left + width / 2;
   const above = headersOf(table).filter((header) => {
