@@ -70,7 +70,7 @@ test('a recording follows frames, dialogs, tabs and typed addresses', async () =
     '/': '<iframe title="Tools" src="/tools"></iframe><a href="/help" target="_blank">Help</a>',
     '/tools': `<button onclick="prompt('Title?')"><b>Rename</b></button>`,
     '/help': '<button>Got it</button>',
-    '/end': 'End',
+    '/end': '<button>End</button>',
   };
   const { moves } = await asPerson(
     (options) => record(stage.pool, site.origin, options),
@@ -80,7 +80,7 @@ test('a recording follows frames, dialogs, tabs and typed addresses', async () =
       const [tab] = await Promise.all([page.waitForEvent('popup'), page.getByText('Help').click()]);
       await tab.getByText('Got it').dblclick();
       await page.goto(`${site.origin}/end`);
-      await page.getByText('End').waitFor();
+      await page.getByText('End').click();
       await Promise.all([tab.close(), page.close()]);
     },
   );
@@ -91,6 +91,7 @@ test('a recording follows frames, dialogs, tabs and typed addresses', async () =
     { action: 'double-click', target: { name: 'Got it' } },
     { action: 'switch-tab', tab: 0 },
     { action: 'navigate', url: `${site.origin}/end` },
+    { action: 'click', target: { name: 'End' } },
   ]);
 });
 

@@ -17,6 +17,8 @@ const NEEDED_TO_WORK = new Set(['document', 'script', 'stylesheet', 'xhr', 'fetc
 const CAUSED_WITHIN_MS = 1000;
 const LOOK_EVERY_MS = 100;
 
+const MOST_HISTORY_TRIES = 50;
+
 class Recording {
   readonly moves: Move[] = [];
   readonly origins = new Set<string>();
@@ -74,7 +76,14 @@ class Recording {
     let seen = await devtools.send('Page.getNavigationHistory');
     page.on('framenavigated', (frame) => {
       if (frame.parentFrame()) return;
-      const asked = devtools.send('Page.getNavigationHistory').catch(() => seen);
+      // While a new document is being committed, the browser refuses to give its history, or gives the old one.
+      const reached = frame.url();
+      const ask = async (triesLeft: number): Promise<typeof seen> => {
+        const history = await devtools.send('Page.getNavigationHistory').catch(() => undefined);
+        const isCurrent = history?.entries[history.currentIndex]?.url === reached;
+        return isCurrent || triesLeft === 0 || page.isClosed() ? (history ?? seen) : ask(triesLeft - 1);
+      };
+      const asked = ask(MOST_HISTORY_TRIES);
       const byPerson = performance.now() - this.lastGesture > CAUSED_WITHIN_MS;
       this.later(async () => {
         const [before, now] = [seen, await asked];
