@@ -178,8 +178,8 @@ function promise({ plan, anchor, outOfReach, opened }: Situation, element: Sight
   const owes = plan.debts.length > 0;
   const owesWrite = plan.debts.some((debt) => debt.anchor.achieved?.requests.some(isWrite));
   const chooses = /^(option|treeitem|menuitemradio|menuitemcheckbox)$/.test(element.fingerprint.role) && !element.opens;
-  const { classes, attributes, hint } = element.fingerprint;
-  if (isIcon(element.fingerprint) && DESTROYS.test([...classes, attributes.icon, hint].join(' '))) return 0;
+  const { name, classes, attributes, hint } = element.fingerprint;
+  if ((!name || isIcon(element.fingerprint)) && DESTROYS.test([...classes, attributes.icon, hint].join(' '))) return 0;
   if (chooses || NEVER.test(calling) || (readsAsEffect(element) && !owesWrite) || element.checked) return 0;
   // What a column's header opens acts on that column.
   const [{ column }, old] = [element.fingerprint, anchor.element];
