@@ -1,6 +1,6 @@
 // A heal's record, and the incident and alerts that follow from it.
 import { activityInfo } from '@temporalio/activity';
-import { hasModel } from '../engine/agents/access.js';
+import { hasModel } from '../engine/learning/model/access.js';
 import { siteNameOf } from '../engine/skill/skill.js';
 import { hasEnded } from '../workflows/heal-status.js';
 import type { Heal, Trouble } from '../workflows/messages.js';

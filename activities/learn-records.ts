@@ -1,7 +1,8 @@
 // A learning loop's record in the store, which the terminal's table and the dashboard both read.
-import { modelNames } from '../engine/agents/access.js';
-import type { Judged } from '../engine/agents/judge.js';
-import type { Trace } from '../engine/agents/trace.js';
+
+import type { Judged } from '../engine/learning/judge.js';
+import { modelNames } from '../engine/learning/model/access.js';
+import type { Trace } from '../engine/learning/trace.js';
 import type { Skill } from '../engine/skill/skill.js';
 import type { Iteration } from '../engine/store/records.js';
 import type {

@@ -6,15 +6,15 @@
 //    fence. So a stalled worker that wakes up either is seen by its successor, or sees that it has been replaced.
 import { randomUUID } from 'node:crypto';
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
-import { holds } from '../engine/browser/judgement.js';
-import { readBack, replay } from '../engine/browser/replay.js';
 import type { Failure, RunReport } from '../engine/browser/report.js';
-import type { EffectPolicy } from '../engine/browser/session.js';
 import { SetupError } from '../engine/errors.js';
-import { reconcile } from '../engine/repair/reconcile.js';
+import { holds } from '../engine/replay/judgement.js';
+import { readBack, replay } from '../engine/replay/replay.js';
+import type { EffectPolicy } from '../engine/replay/session.js';
 import { todayIn } from '../engine/skill/inputs.js';
 import { type Skill, siteNameOf } from '../engine/skill/skill.js';
 import type { Intent, RunRecord } from '../engine/store/records.js';
+import { reconcile } from '../engine/triage/reconcile.js';
 import type { RunPlan, RunResult, Trouble } from '../workflows/messages.js';
 import { callPerson } from './approvals.js';
 import { FLAGS } from './flags.js';

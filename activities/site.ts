@@ -1,7 +1,7 @@
 // Incidents that a site's skills share. Their keys are outage/<site>, account/<site>/<account> and login/<site>.
 import { cancellationSignal } from '@temporalio/activity';
 
-import { replay } from '../engine/browser/replay.js';
+import { replay } from '../engine/replay/replay.js';
 import { hasEnded } from '../workflows/heal-status.js';
 import type { Heal } from '../workflows/messages.js';
 import { accountIn, alertOf, tell, tellOfRecovery } from './alerts.js';

@@ -1,7 +1,7 @@
 // Heals a skill in process, through the stages that the heal workflow takes, with no model.
 import { mend } from '../dist/engine/repair/mend.js';
-import { prove } from '../dist/engine/repair/prove.js';
-import { triage } from '../dist/engine/repair/triage.js';
+import { triage } from '../dist/engine/triage/triage.js';
+import { prove } from '../dist/engine/verify/prove.js';
 
 /** Gives the proved `candidate` and its `rung`, or else the `cause` of the miss and its `detail`. */
 export async function heal(stage, skill, { inputs, failure }, onProgress) {

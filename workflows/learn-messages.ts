@@ -1,8 +1,9 @@
 // What the learn workflow is sent and gives back. Skills, traces and notes travel as references.
-import type { Breakage } from '../engine/agents/briefing.js';
-import type { Objective, Score } from '../engine/agents/objective.js';
+
 import type { Measure } from '../engine/forge/proposal.js';
-import type { Move } from '../engine/repair/climb/moves.js';
+import type { Breakage } from '../engine/learning/briefing.js';
+import type { Objective, Score } from '../engine/learning/objective.js';
+import type { Move } from '../engine/shortcuts/moves.js';
 import type { ArtifactRef, LearningRecord } from '../engine/store/records.js';
 
 export interface Limits {

@@ -1,7 +1,7 @@
 // Puts Belay through one case, in process, and judges what it did with the oracle.
-import { adopt } from '../../dist/engine/browser/adopt.js';
-import { replay } from '../../dist/engine/browser/replay.js';
-import { convertRecording } from '../../dist/engine/skill/import/convert.js';
+import { adopt } from '../../dist/engine/import/adopt.js';
+import { convertRecording } from '../../dist/engine/import/convert.js';
+import { replay } from '../../dist/engine/replay/replay.js';
 import { heal } from '../heal.mjs';
 import { faultOf, writesIn } from './oracle.mjs';
 import { recordingOf } from './recording.mjs';

@@ -1,7 +1,7 @@
 // One Chrome Recorder file for each flow: Belay imports it, and Puppeteer Replay plays it.
 import { createRequire } from 'node:module';
-import { adopt } from '../../dist/engine/browser/adopt.js';
-import { convertRecording } from '../../dist/engine/skill/import/convert.js';
+import { adopt } from '../../dist/engine/import/adopt.js';
+import { convertRecording } from '../../dist/engine/import/convert.js';
 import { installCorpus } from '../drift/install.mjs';
 import { fieldsOf } from './site.mjs';
 

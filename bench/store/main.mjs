@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { blankReport } from '../../dist/engine/browser/judgement.js';
+import { blankReport } from '../../dist/engine/replay/judgement.js';
 import { openStore } from '../../dist/engine/store/store.js';
 
 const [SKILLS, RUNS_EACH, ROUNDS] = [1000, 100, 9];

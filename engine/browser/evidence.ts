@@ -1,9 +1,9 @@
 // What a page looked like, with its secrets masked: in words for triage, and as a picture for people.
 import type { Frame, Page } from 'playwright';
+import type { Session } from '../replay/session.js';
 import type { Secrets } from '../secrets/secrets.js';
 import { pageText } from './observe.js';
 import type { PageEvidence } from './report.js';
-import type { Session } from './session.js';
 
 const TEXT_LENGTH = 4000;
 const ALERT_LENGTH = 300;

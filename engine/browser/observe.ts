@@ -1,7 +1,7 @@
 // The observe verb: the page as a tree with ids, and the way back from an id to a lasting target.
 import type { Frame, Page } from 'playwright';
+import { tellingInputs, withPlaceholders } from '../anchors/look-alike.js';
 import { UsageError } from '../errors.js';
-import { tellingInputs, withPlaceholders } from '../likeness/look-alike.js';
 import type { Inputs } from '../skill/contract.js';
 import type { Target } from '../skill/target.js';
 import type { Purpose } from './page/naming.js';

@@ -1,4 +1,4 @@
-import type { Planner } from './planner.js';
+import type { Planner } from '../verbs/planner.js';
 import type { BrowserPool } from './pool.js';
 
 /** Where saved logins are shared between runs and workers. An account is named "site/account". */

@@ -1,13 +1,13 @@
 // A pairing of models learns a skill from its contract alone, on one visible task and seed. Nothing is proposed.
 import { randomUUID } from 'node:crypto';
-import type { ModelSettings } from '../agents/access.js';
-import { attempt } from '../agents/doer.js';
-import { judge } from '../agents/judge.js';
-import { ledgerFor, SpendRefused } from '../agents/ledger.js';
-import { openModel } from '../agents/model.js';
-import { teach } from '../agents/teacher.js';
-import type { TracedStep } from '../agents/trace.js';
-import { openWorkbench } from '../agents/workbench.js';
+import { attempt } from '../learning/doer.js';
+import { judge } from '../learning/judge.js';
+import type { ModelSettings } from '../learning/model/access.js';
+import { ledgerFor, SpendRefused } from '../learning/model/ledger.js';
+import { openModel } from '../learning/model/model.js';
+import { teach } from '../learning/teacher.js';
+import type { TracedStep } from '../learning/trace.js';
+import { openWorkbench } from '../learning/workbench.js';
 import type { Skill } from '../skill/skill.js';
 import type { Iteration } from '../store/records.js';
 import type { Caps } from '../store/spend.js';

@@ -1,9 +1,10 @@
 // The examiner: judges one run by its route as well as its arrival. It is pure.
-import { holdsText, sameValue } from '../browser/compare.js';
-import { holds } from '../browser/judgement.js';
+
 import { Origins, originName } from '../browser/origins.js';
 import type { FailureKind, RunReport } from '../browser/report.js';
 import { isWrite } from '../browser/traffic.js';
+import { holds } from '../replay/judgement.js';
+import { holdsText, sameValue } from '../skill/compare.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { describeTarget } from '../skill/describe.js';
 import { sameData } from '../skill/diff.js';

@@ -1,8 +1,9 @@
 // One run of one task, through the same replay and the same guards as production.
-import { replay } from '../browser/replay.js';
+
 import type { RunReport } from '../browser/report.js';
-import type { EffectPolicy } from '../browser/session.js';
 import { SetupError, UsageError } from '../errors.js';
+import { replay } from '../replay/replay.js';
+import type { EffectPolicy } from '../replay/session.js';
 import { Secrets } from '../secrets/secrets.js';
 import { describeStep } from '../skill/describe.js';
 import type { Skill } from '../skill/skill.js';

@@ -1,7 +1,8 @@
 // A choice that is now made in another kind of control, and so by other steps.
-import { offersOption, type Sighted, targetOfSighted } from '../browser/survey.js';
-import { callingsOf } from '../likeness/likeness.js';
-import { describeElement } from '../likeness/look-alike.js';
+
+import { callingsOf } from '../anchors/likeness.js';
+import { describeElement } from '../anchors/look-alike.js';
+import { offersOption, type Sighted, targetOfSighted } from '../anchors/survey.js';
 import { fill } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';
 import { type Asking, readsAsEffect } from './moves.js';

@@ -1,16 +1,16 @@
 // The last test of a change that only weak signals support: the result must be seen to depend on it.
-import { sameValue } from '../browser/compare.js';
-import { otherValue, tryOut } from '../browser/probing.js';
+
+import { signatureOf } from '../anchors/requests.js';
 import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
-
-import { signatureOf } from '../likeness/requests.js';
 import type { Anchor } from '../skill/anchors.js';
+import { sameValue } from '../skill/compare.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { placeholdersIn } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-import { isStillSent, judgeRequests, requestsAfter, requestsOf } from './achievement.js';
+import { isStillSent, judgeRequests, requestsAfter, requestsOf } from '../verify/achievement.js';
+import { otherValue, tryOut } from '../verify/probing.js';
 import type { Case } from './plan.js';
 
 export interface Trial {

@@ -1,14 +1,15 @@
 // When an old step may be left out, or made optional.
-import type { Sighted } from '../browser/survey.js';
-import { callingsOf, isField } from '../likeness/likeness.js';
-import { describeElement } from '../likeness/look-alike.js';
-import { matters } from '../likeness/requests.js';
+
+import { callingsOf, isField } from '../anchors/likeness.js';
+import { describeElement } from '../anchors/look-alike.js';
+import { matters } from '../anchors/requests.js';
+import type { Sighted } from '../anchors/survey.js';
 import type { Step } from '../skill/playbook.js';
-import { isShownAlready } from './achievement.js';
+import { isShownAlready } from '../verify/achievement.js';
+import { isChoice } from '../verify/substitute.js';
 import { type Asking, isDismissal } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 import { canDo, isTrusted, type Ranked, rank } from './re-anchor.js';
-import { isChoice } from './substitute.js';
 
 export function dropping(
   mending: Case,

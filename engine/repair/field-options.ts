@@ -1,7 +1,7 @@
 // Finds the place of each extracted value again. The expected text only narrows the search: it never picks the place.
-import { sameValue } from '../browser/compare.js';
-import { isCaptioned } from '../browser/probing.js';
-import { convert } from '../browser/reading.js';
+
+import { callingsOf, likeness } from '../anchors/likeness.js';
+import { describeElement, isAnotherPlace } from '../anchors/look-alike.js';
 import {
   areNested,
   type Scene,
@@ -10,12 +10,13 @@ import {
   targetOfList,
   targetOfPart,
   targetOfSighted,
-} from '../browser/survey.js';
-import { callingsOf, likeness } from '../likeness/likeness.js';
-import { describeElement, isAnotherPlace } from '../likeness/look-alike.js';
+} from '../anchors/survey.js';
+import { convert } from '../replay/reading.js';
 import type { FieldAnchor } from '../skill/anchors.js';
+import { sameValue } from '../skill/compare.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import type { Column, Field, Step } from '../skill/playbook.js';
+import { isCaptioned } from '../verify/probing.js';
 import type { Case, Option } from './plan.js';
 import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';
 

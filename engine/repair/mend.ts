@@ -1,14 +1,20 @@
 // The rungs that need no model: finds a playbook that works again, and takes its evidence. `prove` then judges it.
-import { capture } from '../browser/capture.js';
-import { sampleWith } from '../browser/judgement.js';
+
 import type { Stage } from '../browser/stage.js';
-import { holds, whyNot } from '../browser/verify.js';
+import { sampleWith } from '../replay/judgement.js';
+import { climb } from '../shortcuts/climb.js';
 import type { Anchors } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Playbook, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-import { climb } from './climb/climb.js';
+import type { Ailment } from '../triage/reconcile.js';
+import type { Triage } from '../triage/triage.js';
+import { capture } from '../verify/capture.js';
+import { lostAchievement } from '../verify/kept.js';
+import { loginAsSkill, siteWithLogin } from '../verify/login-steps.js';
+import { maySubstitute } from '../verify/substitute.js';
+import { holds, whyNot } from '../verify/verify.js';
 import {
   decidesTheResult,
   followsTheInputs,
@@ -19,13 +25,8 @@ import {
   type Trial,
   winsItsTie,
 } from './corroborate.js';
-import { lostAchievement } from './kept.js';
-import { loginAsSkill, siteWithLogin } from './login-steps.js';
 import type { Case, Option, Plan } from './plan.js';
-import type { Ailment } from './reconcile.js';
 import { type Budget, search } from './search.js';
-import { maySubstitute } from './substitute.js';
-import type { Triage } from './triage.js';
 
 export interface Attempt {
   rung: string;

@@ -1,11 +1,12 @@
 // The harmless moves that the search may add: dismiss an overlay, open a menu or tab, go on, or apply what was entered.
-import { judgeAction } from '../browser/gate.js';
-import { type Scene, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
-import type { Glance } from '../browser/witness.js';
-import { callingsOf, isField, isIcon } from '../likeness/likeness.js';
-import { wasThereBefore } from '../likeness/look-alike.js';
-import { isWrite } from '../likeness/requests.js';
-import { coverage, textLikeness, wordsOf } from '../likeness/words.js';
+
+import { callingsOf, isField, isIcon } from '../anchors/likeness.js';
+import { wasThereBefore } from '../anchors/look-alike.js';
+import { isWrite } from '../anchors/requests.js';
+import { type Scene, type Sighted, sight, targetOfSighted } from '../anchors/survey.js';
+import type { Glance } from '../anchors/witness.js';
+import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
+import { judgeAction } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';

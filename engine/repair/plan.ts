@@ -1,5 +1,5 @@
 // The states of the search, and the ways from one to the next.
-import type { Glance } from '../browser/witness.js';
+import type { Glance } from '../anchors/witness.js';
 import type { Anchor } from '../skill/anchors.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import type { Expectation, Step } from '../skill/playbook.js';

@@ -1,7 +1,6 @@
 // Rung 1: ranks the page's elements against the stored fingerprint, and says how far each can be trusted.
-import { riskOfQuestion } from '../browser/gate.js';
-import { areNested, type Sighted } from '../browser/survey.js';
-import { LIGHT_WORDS } from '../likeness/lexicon.js';
+
+import { LIGHT_WORDS } from '../anchors/lexicon.js';
 import {
   callingsOf,
   contextLikeness,
@@ -10,9 +9,11 @@ import {
   type Likeness,
   likeness,
   type Use,
-} from '../likeness/likeness.js';
-import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../likeness/look-alike.js';
-import { coverage, textLikeness, wordsOf } from '../likeness/words.js';
+} from '../anchors/likeness.js';
+import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../anchors/look-alike.js';
+import { areNested, type Sighted } from '../anchors/survey.js';
+import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
+import { riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import type { Step } from '../skill/playbook.js';
 

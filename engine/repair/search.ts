@@ -1,8 +1,9 @@
 // Rungs 1 and 2 as one best-first search. A plan that only re-anchors costs least, so it is found first.
-import type { Session } from '../browser/session.js';
+
+import { survey } from '../anchors/survey.js';
+import { glance } from '../anchors/witness.js';
 import type { Stage } from '../browser/stage.js';
-import { survey } from '../browser/survey.js';
-import { glance } from '../browser/witness.js';
+import type { Session } from '../replay/session.js';
 import type { Step } from '../skill/playbook.js';
 import { fieldOptions } from './field-options.js';
 import { movedPageOptions } from './moved-page.js';

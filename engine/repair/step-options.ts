@@ -1,17 +1,18 @@
 // The ways to account for one old step that acts on an element: find it again, drive it another way, or drop it.
-import { coverOf, offersOption, type Sighted, sight, targetOfSighted } from '../browser/survey.js';
-import { callingsOf, isIcon, likeness } from '../likeness/likeness.js';
-import { describeChange } from '../likeness/look-alike.js';
-import { isWrite } from '../likeness/requests.js';
-import { wordsOf } from '../likeness/words.js';
+
+import { callingsOf, isIcon, likeness } from '../anchors/likeness.js';
+import { describeChange } from '../anchors/look-alike.js';
+import { isWrite } from '../anchors/requests.js';
+import { coverOf, offersOption, type Sighted, sight, targetOfSighted } from '../anchors/survey.js';
+import { wordsOf } from '../anchors/words.js';
 import { fill, fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
+import { isAssent } from '../verify/substitute.js';
 import { choosingByClick, choosingFromSelect } from './choosing.js';
 import { dropping } from './dropping.js';
 import { type Asking, confirmations, dismissals, openings, readsAsEffect } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 import { canDo, isTrusted, type Ranked, rank } from './re-anchor.js';
-import { isAssent } from './substitute.js';
 
 const TRUST_COST = { named: 0.5, keyed: 0.8, likely: 2, tied: 3.5 };
 const MOST_CANDIDATES = 3;

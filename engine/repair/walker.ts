@@ -1,18 +1,26 @@
 // Keeps one browser at the state of a plan, and takes a plan one option further.
-import { sameValue } from '../browser/compare.js';
-import { unmet } from '../browser/expectation.js';
-import { splitExpectation, withExpectation } from '../browser/expecting.js';
-import { BRIEF_QUIET_MS } from '../browser/probing.js';
+
+import { splitExpectation, withExpectation } from '../anchors/expecting.js';
+import { isWrite, matters } from '../anchors/requests.js';
+import { markSeen } from '../anchors/survey.js';
+import { type Glance, glance } from '../anchors/witness.js';
 import type { StepOutcome } from '../browser/report.js';
-import { openSession, type Session } from '../browser/session.js';
 import type { Stage } from '../browser/stage.js';
-import { markSeen } from '../browser/survey.js';
-import { type Glance, glance } from '../browser/witness.js';
-import { isWrite, matters } from '../likeness/requests.js';
+import { unmet } from '../replay/expectation.js';
+import { openSession, type Session } from '../replay/session.js';
 import type { Anchor } from '../skill/anchors.js';
+import { sameValue } from '../skill/compare.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Expectation, Step } from '../skill/playbook.js';
-import { filtersOtherwise, isSettled, type Judgement, judge, judgeRequests, requestsAfter } from './achievement.js';
+import {
+  filtersOtherwise,
+  isSettled,
+  type Judgement,
+  judge,
+  judgeRequests,
+  requestsAfter,
+} from '../verify/achievement.js';
+import { BRIEF_QUIET_MS } from '../verify/probing.js';
 import { anchorAt, type Case, type Debt, type Option, type Plan } from './plan.js';
 
 const STEP_TIMEOUT_MS = 8000;

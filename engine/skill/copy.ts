@@ -1,8 +1,8 @@
 // Another repository's skill as it would be in this one.
 import { UsageError } from '../errors.js';
+import { readHints } from '../import/hints.js';
 import { parseContract, parseSettings, parseSkill, skillNames } from './catalog.js';
 import { type Files, type SkillPaths, skillPaths } from './files.js';
-import { readHints } from './import/hints.js';
 import { isSkillName, SKILL_NAME_RULE } from './lint.js';
 import { renderManual } from './manual.js';
 import { listSkills } from './search.js';

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { wordsOf } from '../import/naming.js';
 import { SETTINGS_FILE, writeFiles } from './files.js';
-import { wordsOf } from './import/naming.js';
 import { schemaFiles } from './json-schemas.js';
 import { SCHEMA_FOLDER } from './write.js';
 

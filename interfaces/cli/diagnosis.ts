@@ -1,7 +1,7 @@
 // Each thing that Belay depends on, tried for real. Nothing is installed, and nothing is spent.
 import { randomUUID } from 'node:crypto';
-import { hasModel } from '../../engine/agents/access.js';
 import { describeProblem, messageOf, SetupError } from '../../engine/errors.js';
+import { hasModel } from '../../engine/learning/model/access.js';
 import { isError } from '../../engine/skill/catalog.js';
 import type { Files } from '../../engine/skill/files.js';
 import { connectClient, findEndpoint, isPolled } from '../../worker/connection.js';
@@ -79,7 +79,7 @@ async function lookAtTemporal(project: Project): Promise<Finding> {
 async function lookAtModel({ settings, env }: Project): Promise<Finding> {
   if (!hasModel(env))
     return { off: 'Set ANTHROPIC_API_KEY to learn from a sentence, and for the last two rungs of healing.' };
-  return (await import('../../engine/agents/model.js')).checkModel(settings, env);
+  return (await import('../../engine/learning/model/model.js')).checkModel(settings, env);
 }
 
 async function lookAtGitHub(project: Project): Promise<Finding> {

@@ -2,12 +2,12 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeProblem, SetupError, UsageError } from '../../engine/errors.js';
+import { convertRecording } from '../../engine/import/convert.js';
+import { type Draft, draftSkill } from '../../engine/import/draft.js';
+import type { Source } from '../../engine/import/sources.js';
 import { isError, parseSettings, skillNames } from '../../engine/skill/catalog.js';
 import type { Inputs, Output } from '../../engine/skill/contract.js';
 import { skillPaths, writeFiles } from '../../engine/skill/files.js';
-import { convertRecording } from '../../engine/skill/import/convert.js';
-import { type Draft, draftSkill } from '../../engine/skill/import/draft.js';
-import type { Source } from '../../engine/skill/import/sources.js';
 import { lintSkill } from '../../engine/skill/lint.js';
 import { writeEditorSchemas } from '../../engine/skill/scaffold.js';
 import type { Settings } from '../../engine/skill/settings.js';
@@ -114,7 +114,7 @@ export async function importSources(
     const notes = draft.warnings.map(describeProblem);
     let { skill } = draft;
     if (options.replay && playbook.steps.length > 0) {
-      const { adopt } = await import('../../engine/browser/adopt.js');
+      const { adopt } = await import('../../engine/import/adopt.js');
       const { openProject } = await import('../../worker/project.js');
       project ??= await openProject(root, process.env, { onProgress: progress });
       signal ??= interruption();

@@ -2,15 +2,15 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Project } from '../../activities/project.js';
-import { hasModel } from '../../engine/agents/access.js';
-import type { Planner } from '../../engine/browser/planner.js';
-import type { ActRequest, ActResult } from '../../engine/browser/verbs/act.js';
-import type { Extraction, ExtractRequest } from '../../engine/browser/verbs/extract.js';
-import type { ObserveRequest, View } from '../../engine/browser/verbs/observe.js';
 import { UsageError } from '../../engine/errors.js';
+import { hasModel } from '../../engine/learning/model/access.js';
 import type { Inputs } from '../../engine/skill/contract.js';
 import { resolveInputs } from '../../engine/skill/inputs.js';
 import type { Skill } from '../../engine/skill/skill.js';
+import type { ActRequest, ActResult } from '../../engine/verbs/act.js';
+import type { Extraction, ExtractRequest } from '../../engine/verbs/extract.js';
+import type { ObserveRequest, View } from '../../engine/verbs/observe.js';
+import type { Planner } from '../../engine/verbs/planner.js';
 import type { Belay } from './types.js';
 
 /** Give `url` or `skill`. */
@@ -50,7 +50,7 @@ export interface Browser {
 async function subjectOf(project: Project, options: BrowserOptions): Promise<{ skill: Skill; inputs: Inputs }> {
   const { url, origins, sandbox, inputs = {} } = options;
   if (url !== undefined && options.skill === undefined) {
-    const { blankSkill } = await import('../../engine/agents/terms.js');
+    const { blankSkill } = await import('../../engine/learning/terms.js');
     return { skill: blankSkill('browser', { goal: `Browse ${url}`, url, origins, sandbox }, project.settings), inputs };
   }
   if (options.skill === undefined || [url, origins, sandbox].some((option) => option !== undefined)) {
@@ -63,9 +63,9 @@ async function subjectOf(project: Project, options: BrowserOptions): Promise<{ s
 /** Each browser is one job to the spending caps. */
 async function plannerOf({ env, settings, store }: Project, skill: string): Promise<Planner | undefined> {
   if (!hasModel(env)) return undefined;
-  const { ledgerFor } = await import('../../engine/agents/ledger.js');
-  const { openModel } = await import('../../engine/agents/model.js');
-  const { plannerFor } = await import('../../engine/agents/planner.js');
+  const { ledgerFor } = await import('../../engine/learning/model/ledger.js');
+  const { openModel } = await import('../../engine/learning/model/model.js');
+  const { plannerFor } = await import('../../engine/learning/planner.js');
   const ledger = ledgerFor(store.spend, { skill, job: `browser/${randomUUID()}` }, settings.spend);
   return plannerFor(openModel('doer', settings.models, env, ledger));
 }
@@ -84,7 +84,7 @@ function parsed<Data>(schema: z.ZodType<Data>, extraction: Extraction): TypedExt
 export async function openBrowser({ project }: Pick<Belay, 'project'>, options: BrowserOptions): Promise<Browser> {
   const { skill, inputs } = await subjectOf(project, options);
   const stage = { ...(await project.stage()), planner: await plannerOf(project, skill.name) };
-  const { openSession } = await import('../../engine/browser/session.js');
+  const { openSession } = await import('../../engine/replay/session.js');
   const session = await openSession(stage, skill, {
     inputs,
     effects: { mode: 'stop' },

@@ -2,12 +2,12 @@
 import { keptProgress } from '../../activities/learn-desk.js';
 import { fileOf } from '../../activities/learn-job.js';
 import type { Project } from '../../activities/project.js';
-import { hasModel, modelNames, noModel } from '../../engine/agents/access.js';
-import { OBJECTIVES, type Objective } from '../../engine/agents/objective.js';
-import { priceOf } from '../../engine/agents/prices.js';
-import { gapsOf } from '../../engine/agents/samples.js';
-import { blankSkill, requireLearnable, type Start } from '../../engine/agents/terms.js';
 import { UsageError } from '../../engine/errors.js';
+import { hasModel, modelNames, noModel } from '../../engine/learning/model/access.js';
+import { priceOf } from '../../engine/learning/model/prices.js';
+import { OBJECTIVES, type Objective } from '../../engine/learning/objective.js';
+import { gapsOf } from '../../engine/learning/samples.js';
+import { blankSkill, requireLearnable, type Start } from '../../engine/learning/terms.js';
 import { parseSettings, parseSkill, skillNames } from '../../engine/skill/catalog.js';
 import { sameData } from '../../engine/skill/diff.js';
 import { type Files, readWorkingTree, skillPaths } from '../../engine/skill/files.js';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
-import type { Tool, ToolResult } from '../../engine/agents/tool.js';
-import { FENCE_RULE } from '../../engine/browser/fence.js';
 import { UsageError } from '../../engine/errors.js';
+import type { Tool, ToolResult } from '../../engine/learning/tool.js';
 import { packagePath } from '../../engine/package-root.js';
+import { FENCE_RULE } from '../../engine/verbs/fence.js';
 import type { Belay } from '../client/types.js';
 import { Apprenticeship } from './apprenticeship.js';
 import { type Approver, skillTools } from './skill-tools.js';

@@ -1,11 +1,11 @@
 // Finding and running skills. Those with effects have a tool of their own, so that a client can treat it differently.
 import { z } from 'zod';
-import { defineTool, type Tool, type ToolResult } from '../../engine/agents/tool.js';
-import { fence } from '../../engine/browser/fence.js';
 import { UsageError } from '../../engine/errors.js';
+import { defineTool, type Tool, type ToolResult } from '../../engine/learning/tool.js';
 import { parseCatalog } from '../../engine/skill/catalog.js';
 import { InputValue } from '../../engine/skill/contract.js';
 import type { Skill } from '../../engine/skill/skill.js';
+import { fence } from '../../engine/verbs/fence.js';
 import type { RunPlan, RunResult } from '../../workflows/messages.js';
 import type { Belay } from '../client/types.js';
 

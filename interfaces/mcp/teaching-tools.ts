@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { FINISH } from '../../engine/agents/doer.js';
-import { PROPOSE_CONTRACT } from '../../engine/agents/terms.js';
-import { defineTool, type Tool } from '../../engine/agents/tool.js';
-import { browsingTools, rejoinTool } from '../../engine/agents/verbs.js';
+import { FINISH } from '../../engine/learning/doer.js';
+import { PROPOSE_CONTRACT } from '../../engine/learning/terms.js';
+import { defineTool, type Tool } from '../../engine/learning/tool.js';
+import { browsingTools, rejoinTool } from '../../engine/learning/verbs.js';
 import type { Apprenticeship } from './apprenticeship.js';
 
 const START_TEACHING = {

@@ -2,8 +2,8 @@
 import { cpSync } from 'node:fs';
 
 cpSync(
-  new URL('../../engine/agents/prompts', import.meta.url),
-  new URL('../../dist/engine/agents/prompts', import.meta.url),
+  new URL('../../engine/learning/prompts', import.meta.url),
+  new URL('../../dist/engine/learning/prompts', import.meta.url),
   {
     recursive: true,
   },

@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from 'vitest';
-import { judge } from '../../engine/agents/judge.js';
-import { ledgerFor } from '../../engine/agents/ledger.js';
-import { Model } from '../../engine/agents/model.js';
-import { repairSkill } from '../../engine/agents/repairer.js';
-import { openWorkbench, type Workbench } from '../../engine/agents/workbench.js';
+import { judge } from '../../engine/learning/judge.js';
+import { ledgerFor } from '../../engine/learning/model/ledger.js';
+import { Model } from '../../engine/learning/model/model.js';
+import { repairSkill } from '../../engine/learning/repairer.js';
+import { openWorkbench, type Workbench } from '../../engine/learning/workbench.js';
 import type { Inputs } from '../../engine/skill/contract.js';
 import { Site } from '../../engine/skill/site.js';
 import type { Skill } from '../../engine/skill/skill.js';

@@ -1,10 +1,10 @@
 import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
-import { adopt } from '../../engine/browser/adopt.js';
-import { logInByHand } from '../../engine/browser/by-hand/login.js';
-import { record } from '../../engine/browser/by-hand/record.js';
-import type { HandOptions } from '../../engine/browser/by-hand/window.js';
-import { draftSkill } from '../../engine/skill/import/draft.js';
+import { logInByHand } from '../../engine/browser/login-by-hand.js';
+import type { HandOptions } from '../../engine/browser/window.js';
+import { adopt } from '../../engine/import/adopt.js';
+import { record } from '../../engine/import/by-hand/record.js';
+import { draftSkill } from '../../engine/import/draft.js';
 import { Site } from '../../engine/skill/site.js';
 import { redirect } from '../sites/serve.js';
 import { click, numbered, read, setScene } from './scene.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { readBack } from '../../engine/browser/replay.js';
-import { verify } from '../../engine/browser/verify.js';
+import { readBack } from '../../engine/replay/replay.js';
+import { verify } from '../../engine/verify/verify.js';
 import { eventually } from '../harness/eventually.js';
 import { redirect } from '../sites/serve.js';
 import { asking, button, click, read, setScene } from './scene.js';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { judgeAction, judgeRequest } from '../../engine/browser/gate.js';
 import type { ElementFacts } from '../../engine/browser/page/facts.js';
+import { judgeAction, judgeRequest } from '../../engine/guards/gate.js';
 import type { Step } from '../../engine/skill/playbook.js';
 
 const SITE = 'https://shop.example';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, describe, expect, test } from 'vitest';
-import { replay } from '../../engine/browser/replay.js';
+import { replay } from '../../engine/replay/replay.js';
 import { redirect, serve } from '../sites/serve.js';
 import { button, click, type Draft, read, setScene } from './scene.js';
 

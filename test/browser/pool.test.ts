@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { BrowserPool, type PoolOptions } from '../../engine/browser/pool.js';
-import { replay } from '../../engine/browser/replay.js';
 import { SetupError } from '../../engine/errors.js';
+import { replay } from '../../engine/replay/replay.js';
 import { executablePath, read, setScene } from './scene.js';
 
 const { site, stage, skill } = await setScene();

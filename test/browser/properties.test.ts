@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { basename } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sameValue, shows } from '../../engine/browser/compare.js';
-import { fence } from '../../engine/browser/fence.js';
-import { safeFileName } from '../../engine/browser/folders.js';
 import { Origins } from '../../engine/browser/origins.js';
+import { safeFileName } from '../../engine/guards/folders.js';
 import { seal, unseal } from '../../engine/secrets/seal.js';
 import { Secrets } from '../../engine/secrets/secrets.js';
+import { sameValue, shows } from '../../engine/skill/compare.js';
+import { fence } from '../../engine/verbs/fence.js';
 
 fc.configureGlobal({ seed: 20_310_305, numRuns: 200 });
 

@@ -11,7 +11,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { TLSSocket } from 'node:tls';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { BrowserPool } from '../../engine/browser/pool.js';
-import { replay } from '../../engine/browser/replay.js';
+import { replay } from '../../engine/replay/replay.js';
 import { asking, click, executablePath, numbered, setScene } from './scene.js';
 
 const { stage, skill } = await setScene();

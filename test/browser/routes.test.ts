@@ -1,8 +1,8 @@
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { BrowserPool } from '../../engine/browser/pool.js';
-import { replay } from '../../engine/browser/replay.js';
-import { verify } from '../../engine/browser/verify.js';
+import { replay } from '../../engine/replay/replay.js';
 import type { Check } from '../../engine/skill/contract.js';
+import { verify } from '../../engine/verify/verify.js';
 import { redirect, serve } from '../sites/serve.js';
 import { asking, click, type Draft, read, setScene } from './scene.js';
 

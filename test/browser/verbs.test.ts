@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import type { Planner, PlannerRequest } from '../../engine/browser/planner.js';
-import { openSession, type Session } from '../../engine/browser/session.js';
+import { openSession, type Session } from '../../engine/replay/session.js';
+import type { Planner, PlannerRequest } from '../../engine/verbs/planner.js';
 import { setScene } from './scene.js';
 
 const { site, stage, skill, writes } = await setScene();

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { climb } from '../../engine/repair/climb/climb.js';
 import { mend } from '../../engine/repair/mend.js';
-import { prove } from '../../engine/repair/prove.js';
-import { triage } from '../../engine/repair/triage.js';
+import { climb } from '../../engine/shortcuts/climb.js';
 import type { Skill } from '../../engine/skill/skill.js';
+import { triage } from '../../engine/triage/triage.js';
+import { prove } from '../../engine/verify/prove.js';
 import { click, type Draft, read, setScene } from '../browser/scene.js';
 
 const { site, stage, skill, run } = await setScene();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { replyPaths } from '../../engine/repair/climb/reply-paths.js';
-import { jsonTemplate, textTemplate, urlTemplate } from '../../engine/repair/climb/template.js';
+import { replyPaths } from '../../engine/shortcuts/reply-paths.js';
+import { jsonTemplate, textTemplate, urlTemplate } from '../../engine/shortcuts/template.js';
 import { fill } from '../../engine/skill/placeholders.js';
 
 test('a template that is found gives back every text that it was found from', () => {

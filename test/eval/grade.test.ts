@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { blankReport } from '../../engine/browser/judgement.js';
 import type { Exchange, RunReport } from '../../engine/browser/report.js';
 import { type Drive, grade } from '../../engine/eval/grade.js';
 import { markup } from '../../engine/eval/markup.js';
@@ -9,6 +8,7 @@ import { MASKED, maskRecorded } from '../../engine/eval/recording.js';
 import type { Trial } from '../../engine/eval/results.js';
 import { matchesRequest, parseSuite, Task } from '../../engine/eval/suite.js';
 import { relocated } from '../../engine/eval/world.js';
+import { blankReport } from '../../engine/replay/judgement.js';
 import { Secrets } from '../../engine/secrets/secrets.js';
 import { parseSkill } from '../../engine/skill/catalog.js';
 import { FILES } from '../forge/project.js';

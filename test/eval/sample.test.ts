@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { blankReport } from '../../engine/browser/judgement.js';
 import { sampleFromRun } from '../../engine/eval/new-sample.js';
+import { blankReport } from '../../engine/replay/judgement.js';
 import { parseContract } from '../../engine/skill/catalog.js';
 import type { RunRecord } from '../../engine/store/records.js';
 import { openStore } from '../../engine/store/store.js';

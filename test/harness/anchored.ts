@@ -1,8 +1,7 @@
 import { BrowserPool } from '../../engine/browser/pool.js';
-
-import { takeAnchors } from '../../engine/repair/take-anchors.js';
 import type { Anchors } from '../../engine/skill/anchors.js';
 import type { Skill } from '../../engine/skill/skill.js';
+import { takeAnchors } from '../../engine/verify/take-anchors.js';
 import { findBrowser } from '../../worker/find-browser.js';
 
 /** The fingerprints that an import would take of a skill's steps, or of its login's, as the site is now. */

@@ -1,10 +1,11 @@
 // Takes a skill from a working page through triage, the rungs without a model, and the proof.
-import { capture } from '../../engine/browser/capture.js';
-import { takeProbes } from '../../engine/browser/probing.js';
-import { holds } from '../../engine/browser/verify.js';
+
 import { mend } from '../../engine/repair/mend.js';
-import { prove } from '../../engine/repair/prove.js';
-import { triage } from '../../engine/repair/triage.js';
+import { triage } from '../../engine/triage/triage.js';
+import { capture } from '../../engine/verify/capture.js';
+import { takeProbes } from '../../engine/verify/probing.js';
+import { prove } from '../../engine/verify/prove.js';
+import { holds } from '../../engine/verify/verify.js';
 import type { Draft, Scene } from '../browser/scene.js';
 
 export const today = '2026-01-15';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { compareRequests, signatureOf } from '../../engine/anchors/requests.js';
+import { areOpposed, textLikeness } from '../../engine/anchors/words.js';
 import { hasWords } from '../../engine/browser/page/text.js';
-import { parseNumber } from '../../engine/browser/reading.js';
-import { compareRequests, signatureOf } from '../../engine/likeness/requests.js';
-import { areOpposed, textLikeness } from '../../engine/likeness/words.js';
-import { reconcile } from '../../engine/repair/reconcile.js';
+import { parseNumber } from '../../engine/replay/reading.js';
 import { fill, generalise } from '../../engine/skill/placeholders.js';
+import { reconcile } from '../../engine/triage/reconcile.js';
 
 const check = (property) => fc.assert(property, { seed: 7, numRuns: 200 });
 const word = fc.stringMatching(/^[a-z]{3,8}$/);

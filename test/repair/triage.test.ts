@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { capture } from '../../engine/browser/capture.js';
-import { prove } from '../../engine/repair/prove.js';
-import { triage } from '../../engine/repair/triage.js';
+import { triage } from '../../engine/triage/triage.js';
+import { capture } from '../../engine/verify/capture.js';
+import { prove } from '../../engine/verify/prove.js';
 import { click, read, setScene } from '../browser/scene.js';
 import { fill, heal, learn, today } from './healing.js';
 

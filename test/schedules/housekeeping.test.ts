@@ -1,7 +1,7 @@
 import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { blankReport } from '../../engine/browser/judgement.js';
+import { blankReport } from '../../engine/replay/judgement.js';
 import { startHousekeeping } from '../../schedules/housekeeping.js';
 import { openProject } from '../../worker/project.js';
 import { testEnv } from '../harness/cli.js';

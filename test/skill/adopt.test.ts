@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { type Adoption, adopt } from '../../engine/browser/adopt.js';
-import { verify } from '../../engine/browser/verify.js';
-import { convertRecording } from '../../engine/skill/import/convert.js';
-import type { DraftOptions } from '../../engine/skill/import/draft.js';
+import { type Adoption, adopt } from '../../engine/import/adopt.js';
+import { convertRecording } from '../../engine/import/convert.js';
+import type { DraftOptions } from '../../engine/import/draft.js';
 import { lintSkill } from '../../engine/skill/lint.js';
 import { skillFiles } from '../../engine/skill/write.js';
+import { verify } from '../../engine/verify/verify.js';
 import { setScene } from '../browser/scene.js';
 import { serve } from '../sites/serve.js';
 

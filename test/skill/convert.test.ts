@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { convertRecording } from '../../engine/import/convert.js';
+import type { Draft, DraftOptions } from '../../engine/import/draft.js';
+import { shapeOf } from '../../engine/import/first-sample.js';
 import { parseCatalog } from '../../engine/skill/catalog.js';
-import { convertRecording } from '../../engine/skill/import/convert.js';
-import type { Draft, DraftOptions } from '../../engine/skill/import/draft.js';
-import { shapeOf } from '../../engine/skill/import/first-sample.js';
 import { skillFiles } from '../../engine/skill/write.js';
 import { problemsOf } from './shop.js';
 

@@ -5,8 +5,8 @@ import { parse } from '@babel/parser';
 import fc from 'fast-check';
 import { TOTP } from 'otpauth';
 import { describe, expect, it } from 'vitest';
+import { exportScript } from '../../engine/export/script.js';
 import { packagePath } from '../../engine/package-root.js';
-import { exportScript } from '../../engine/skill/export/script.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { click, executablePath, setScene } from '../browser/scene.js';
 

@@ -9,7 +9,7 @@ import { problemLine } from '../problems.js';
 async function anchorAll(names: string[], options: { json?: boolean }): Promise<void> {
   const { openProject } = await import('../../../worker/project.js');
   const { lintCatalog, openWorkingTree } = await import('../working-tree.js');
-  const { takeAnchors } = await import('../../../engine/repair/take-anchors.js');
+  const { takeAnchors } = await import('../../../engine/verify/take-anchors.js');
   const { writeFiles } = await import('../../../engine/skill/files.js');
   const { siteFiles, skillFiles } = await import('../../../engine/skill/write.js');
 

@@ -30,7 +30,7 @@ async function install(skills: Skill[], folder: string): Promise<string[]> {
 
 async function exportSkills(names: string[], options: Options): Promise<void> {
   const { parseSkill, skillNames } = await import('../../../engine/skill/catalog.js');
-  const { exportScript } = await import('../../../engine/skill/export/script.js');
+  const { exportScript } = await import('../../../engine/export/script.js');
   const { writeFiles } = await import('../../../engine/skill/files.js');
   const { openWorkingTree } = await import('../working-tree.js');
 

@@ -7,7 +7,7 @@ import { EXIT, paint, print, warn } from '../output.js';
 type Options = ImportOptions & { json?: boolean };
 
 async function importPath(path: string, options: Options): Promise<void> {
-  const { findSources } = await import('../../../engine/skill/import/sources.js');
+  const { findSources } = await import('../../../engine/import/sources.js');
   const { describeImported, importSources } = await import('../importer.js');
 
   const { sources, skipped, isFolder } = await findSources(path);

@@ -1,8 +1,8 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { OBJECTIVES } from '../../../engine/agents/objective.js';
 import { UsageError } from '../../../engine/errors.js';
+import { OBJECTIVES } from '../../../engine/learning/objective.js';
 import type { Contract } from '../../../engine/skill/contract.js';
 import type { LearnResult } from '../../client/learning.js';
 import type { LearnTask } from '../../client/learning-plan.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { HandLogin } from '../../../engine/browser/by-hand/login.js';
+import type { HandLogin } from '../../../engine/browser/login-by-hand.js';
 import { UsageError } from '../../../engine/errors.js';
 import type { Files } from '../../../engine/skill/files.js';
 import { interruption } from '../interrupt.js';
@@ -29,7 +29,7 @@ async function loginOf(files: Files, named: string): Promise<HandLogin> {
 
 async function logIn(named: string, options: { json?: boolean }): Promise<void> {
   const { FLAGS } = await import('../../../activities/flags.js');
-  const { logInByHand } = await import('../../../engine/browser/by-hand/login.js');
+  const { logInByHand } = await import('../../../engine/browser/login-by-hand.js');
   const { withVisibleBrowser } = await import('../visible-browser.js');
   const { openWorkingTree } = await import('../working-tree.js');
 

@@ -8,9 +8,9 @@ import { print, progress, warn } from '../output.js';
 type Options = ImportOptions & { name: string; json?: boolean };
 
 async function recordSkill(url: string, options: Options): Promise<void> {
-  const { record } = await import('../../../engine/browser/by-hand/record.js');
+  const { record } = await import('../../../engine/import/by-hand/record.js');
   const { skillNames } = await import('../../../engine/skill/catalog.js');
-  const { checkDraftOptions } = await import('../../../engine/skill/import/draft.js');
+  const { checkDraftOptions } = await import('../../../engine/import/draft.js');
   const { describeImported, importSources } = await import('../importer.js');
   const { withVisibleBrowser } = await import('../visible-browser.js');
   const { openWorkingTree } = await import('../working-tree.js');

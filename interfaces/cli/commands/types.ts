@@ -7,7 +7,7 @@ import { counted } from '../problems.js';
 
 async function writeTypes(options: { out?: string; json?: boolean }): Promise<void> {
   const { isError } = await import('../../../engine/skill/catalog.js');
-  const { exportTypes } = await import('../../../engine/skill/export/types.js');
+  const { exportTypes } = await import('../../../engine/export/types.js');
   const { writeFiles } = await import('../../../engine/skill/files.js');
   const { lintCatalog, openWorkingTree } = await import('../working-tree.js');
 

@@ -22,7 +22,7 @@ interface SkillResult {
 }
 
 async function verifySkill(stage: Stage, skill: Skill, signal: AbortSignal): Promise<SkillResult> {
-  const { verify } = await import('../../../engine/browser/verify.js');
+  const { verify } = await import('../../../engine/verify/verify.js');
   try {
     const { passed, runs } = await verify(stage, skill, { times: 1, signal });
     const samples = runs.map(

@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
-import { MAX_OBSERVED_STEPS, ObservedStep } from '../../../engine/browser/planner.js';
 import { Field } from '../../../engine/skill/playbook.js';
+import { MAX_OBSERVED_STEPS, ObservedStep } from '../../../engine/verbs/planner.js';
 import { type Browser, type BrowserOptions, openBrowser } from '../../client/browser.js';
 import type { Belay } from '../../client/types.js';
 import { type Endpoint, endpoint } from './endpoint.js';

@@ -1,6 +1,6 @@
 // Endpoints that keep skills working: status, samples, heals, learning and pauses.
 import { z } from 'zod';
-import { OBJECTIVES } from '../../../engine/agents/objective.js';
+import { OBJECTIVES } from '../../../engine/learning/objective.js';
 import type { Belay } from '../../client/types.js';
 import { type Endpoint, endpoint, Started } from './endpoint.js';
 import { Done, FleetStatus, HealResult, Inputs, LearnResult, SampleResult } from './replies.js';

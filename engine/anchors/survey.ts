@@ -1,0 +1,89 @@
+// Every element of every frame that a step might mean, with placeholders where it shows this run's inputs.
+import type { Frame, Page } from 'playwright';
+import { frameOf } from '../browser/locate.js';
+import { inFrame, nameElement } from '../browser/observe.js';
+import type { Purpose } from '../browser/page/naming.js';
+import type { Surveyed } from '../browser/page/survey.js';
+import { liveFrames, tryAsk } from '../browser/page-calls.js';
+import type { Tab } from '../browser/settle.js';
+import type { Inputs } from '../skill/contract.js';
+import { mapStrings } from '../skill/placeholders.js';
+import type { Target } from '../skill/target.js';
+import { withPlaceholders } from './look-alike.js';
+
+/** What surveying needs of a session. */
+export interface Scene extends Tab {
+  readonly inputs: Inputs;
+  mask(text: string): string;
+}
+
+export interface Sighted extends Surveyed {
+  frame: Frame;
+}
+
+function sighted(scene: Scene, frame: Frame, element: Surveyed): Sighted {
+  const masked = mapStrings(element.fingerprint, (text) => scene.mask(text));
+  return { ...element, frame, fingerprint: withPlaceholders(masked, scene.inputs) };
+}
+
+export async function survey(scene: Scene, kind: 'controls' | 'texts'): Promise<Sighted[]> {
+  const frames = liveFrames(scene.page.mainFrame());
+  const found = await Promise.all(frames.map((frame) => tryAsk(frame, 'survey', kind)));
+  return frames.flatMap((frame, index) => (found[index] ?? []).map((element) => sighted(scene, frame, element)));
+}
+
+/** The elements that a filled target names. With `control`, a part of a control stands for the control. */
+export async function sight(scene: Scene, target: Target, control = false): Promise<Sighted[]> {
+  const frame = await frameOf(scene.page, target);
+  const ids = (frame && (await tryAsk(frame, 'find', target))) ?? [];
+  const found: Sighted[] = [];
+  for (const id of frame ? ids.slice(0, 2) : []) {
+    const whole = control ? await tryAsk(frame as Frame, 'controlAround', id) : id;
+    const element = whole && (await tryAsk(frame as Frame, 'describe', whole));
+    if (element) found.push(sighted(scene, frame as Frame, element));
+  }
+  return found;
+}
+
+/** One is, holds or is held by the other. */
+export function areNested(a: Sighted, b: Sighted): boolean {
+  return a.frame === b.frame && (a.id === b.id || a.ancestors.includes(b.id) || b.ancestors.includes(a.id));
+}
+
+/** A target that holds a secret is no target: it would be written to the playbook. */
+function lasting(scene: Scene, target: Target | undefined): Target | undefined {
+  const text = JSON.stringify(target ?? '');
+  return target && scene.mask(text) === text ? withPlaceholders(target, scene.inputs) : undefined;
+}
+
+/** `rowName` is what the element's row was known by, and is used again if the row still says it. */
+export async function targetOfSighted(
+  scene: Scene,
+  { frame, id }: Sighted,
+  purpose: Purpose,
+  rowName?: string,
+): Promise<Target | undefined> {
+  return lasting(scene, await nameElement(frame, id, purpose, scene.inputs, rowName));
+}
+
+export async function targetOfList(scene: Scene, { frame, id }: Sighted): Promise<Target | undefined> {
+  return lasting(scene, await inFrame(frame, await tryAsk(frame, 'nameList', id), scene.inputs));
+}
+
+export function targetOfPart(item: Sighted, part: Sighted): Promise<Target | undefined> {
+  return tryAsk(item.frame, 'namePart', item.id, part.id);
+}
+
+/** The id of the layer that covers an element, if one does. */
+export function coverOf({ frame, id }: Sighted): Promise<number | undefined> {
+  return tryAsk(frame, 'cover', id);
+}
+
+export async function offersOption({ frame, id, fingerprint }: Sighted, value: string): Promise<boolean> {
+  return fingerprint.tag === 'select' && typeof (await tryAsk(frame, 'optionIndex', id, value)) === 'number';
+}
+
+/** From now on, elements that come into sight are `fresh`. */
+export async function markSeen(page: Page, how: 'markSeen' | 'unmarkSeen' = 'markSeen'): Promise<void> {
+  await Promise.all(liveFrames(page.mainFrame()).map((frame) => tryAsk(frame, how)));
+}

@@ -1,0 +1,117 @@
+// Texts, targets and fields as JavaScript expressions. A skill's own words only ever enter a script as string literals.
+import { variableOf } from '../secrets/secrets.js';
+import type { Contract } from '../skill/contract.js';
+import { type Placeholder, placeholdersIn } from '../skill/placeholders.js';
+import type { Column, Field } from '../skill/playbook.js';
+import type { Target } from '../skill/target.js';
+
+export const quote = (value: unknown): string => JSON.stringify(value);
+export const member = (object: string, key: string): string =>
+  /^[a-z]\w*$/i.test(key) ? `${object}.${key}` : `${object}[${quote(key)}]`;
+
+const FILTER_CODE: Record<string, (value: string, argument: string) => string> = {
+  url: (value) => `encodeURIComponent(${value})`,
+  form: (value) => `new URLSearchParams({ v: ${value} }).toString().slice(2)`,
+  base64: (value) => `Buffer.from(${value}).toString('base64')`,
+  lower: (value) => `${value}.toLowerCase()`,
+  upper: (value) => `${value}.toUpperCase()`,
+  trim: (value) => `${value}.trim()`,
+  date: (value, format) => `formatDate(${value}, ${quote(format)})`,
+};
+
+export class Expressions {
+  constructor(
+    private readonly secrets: Contract['secrets'],
+    /** For an account, the secret that stands in for each of the login's. */
+    private readonly aliases: Record<string, string> = {},
+  ) {}
+
+  private placeholder({ scope, name, filters }: Placeholder): string {
+    const stored = `secret(${quote(variableOf(this.aliases[name] ?? name))})`;
+    const secret = this.secrets[name]?.kind === 'totp' ? `oneTimeCode(${stored})` : stored;
+    const value = { secrets: secret, inputs: member('inputs', name), output: `String(${member('output', name)})` }[
+      scope
+    ];
+    return filters.reduce((code, filter) => {
+      const [kind = '', ...argument] = filter.split(':');
+      return FILTER_CODE[kind]?.(code, argument.join(':')) ?? code;
+    }, value);
+  }
+
+  /** `escape` names the function that keeps a value from being read as syntax. */
+  text(text: string, escaper?: 'cssText' | 'literal'): string {
+    const parts = text
+      .split(/(\{\{[^{}]*\}\})/)
+      .filter(Boolean)
+      .map((part) => {
+        const [placeholder] = placeholdersIn(part);
+        if (!placeholder) return quote(part);
+        return escaper ? `${escaper}(${this.placeholder(placeholder)})` : this.placeholder(placeholder);
+      });
+    return parts.join(' + ') || '""';
+  }
+
+  /** A call for each thing that the target says of its element. */
+  private conditions({ role, name, label, placeholder, text, testId, beside, column, css, xpath }: Target): string[] {
+    const whole = (words: string): string => `whole(${this.text(words)})`;
+    const calls = [
+      role && role !== 'generic' && `getByRole(${quote(role)}${name ? `, { name: ${whole(name)} }` : ''})`,
+      label && `getByLabel(${whole(label)})`,
+      placeholder && `getByPlaceholder(${whole(placeholder)})`,
+      testId && `locator(testId(${this.text(testId)}))`,
+      css && `locator(${this.text(`css=${css}`, 'cssText').replace(/^"css=(?=[\w#.[])/, '"')})`,
+      xpath && `locator(${this.text(`xpath=${xpath}`)})`,
+    ].filter((call) => typeof call === 'string' && call !== '') as string[];
+    if (text && calls.length === 0) calls.push(`getByText(${whole(text)})`);
+    const alone = calls.length === 0;
+    if (beside) calls.push(`locator("beside=" + JSON.stringify([${this.text(beside)}, ${alone}]))`);
+    if (column) calls.push(`locator("column=" + JSON.stringify([${this.text(column)}, ${alone}]))`);
+    return calls;
+  }
+
+  /** `item` is the variable of a list's item, when the target is inside one. `isField` helps with a name that has no role. */
+  locator(target: Target, { item, isField }: { item?: string; isField?: boolean } = {}, outerRoot = 'page'): string {
+    const { role, name, text, hasText, nth, within, frame } = target;
+    const root = frame ? `${this.locator(frame)}.contentFrame()` : outerRoot;
+    const scope = within ? this.locator(within, { item }, root) : (item ?? root);
+    const [first, ...others] = this.conditions(target);
+    let code = `${scope}.${first ?? 'locator("*")'}${others.map((call) => `.and(${root}.${call})`).join('')}`;
+    if (name && (!role || role === 'generic')) {
+      const words = `whole(${this.text(name)})`;
+      const unlabelled = isField
+        ? `getByPlaceholder(${words})`
+        : `getByText(${words}).and(${root}.locator("*:not(label, label *)"))`;
+      const named = `${root}.getByLabel(${words}).or(${root}.${unlabelled})`;
+      code = first || scope !== root ? `${code}.and(${named})` : named;
+    }
+    if (text && !first?.startsWith('getByText')) code += `.filter({ hasText: whole(${this.text(text)}) })`;
+    if (hasText) code += `.filter({ hasText: words(${this.text(hasText)}) })`;
+    if (hasText && !role && scope === 'page') code = `innermost(${code})`;
+    const onlyVisible = role && role !== 'generic' ? '' : '.filter({ visible: true })';
+    return `${code}${onlyVisible}${nth === undefined ? '' : `.nth(${nth})`}`;
+  }
+
+  private value(locator: string, { read = 'text', pattern, type }: Omit<Column, 'target'>): string {
+    let code = read.startsWith('@')
+      ? `await ${locator}.getAttribute(${quote(read.slice(1))})`
+      : `await read(${locator}${read === 'ownText' ? ', true' : ''})`;
+    if (pattern) code = `part(${code}, ${this.text(pattern, 'literal')})`;
+    if (type === 'boolean') return `/^(true|yes|on|checked|1|✓)$/i.test(${code})`;
+    return type === 'number' ? `toNumber(${code})` : code;
+  }
+
+  field(field: Field): string {
+    const { target, each, table, next, maxPages = 100, empty } = field;
+    const locator = this.locator(target);
+    if (!each && !table) return this.value(locator, field);
+    const root = target.frame ? `${this.locator(target.frame)}.contentFrame()` : 'page';
+    const columns = Object.entries(typeof each === 'object' ? each : {}).map(([name, column]) => {
+      const cell = column.target && `${this.locator(column.target, { item: 'item' }, root)}.first()`;
+      return `${quote(name)}: ${cell ? `(await ${cell}.count()) ? ${this.value(cell, column)} : null` : this.value('item', column)}`;
+    });
+    const item = each === true ? this.value('item', field) : `({\n  ${columns.join(',\n  ')},\n})`;
+    const onePage = table ? `readTable(${locator})` : `readEach(${locator}, async (item) => ${item})`;
+    const all = next ? `await readPages(() => ${onePage}, ${this.locator(next)}, ${maxPages})` : `await ${onePage}`;
+    return empty ? `(await ${this.locator(empty)}.count()) ? [] : ${all}` : all;
+  }
+}

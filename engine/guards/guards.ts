@@ -1,0 +1,105 @@
+// What stands between a step and the page, whoever planned the step: the destination guard, the effect gate, the
+// origins of secrets, approval and the intent.
+
+import { originName } from '../browser/origins.js';
+import type { ElementFacts } from '../browser/page/facts.js';
+import type { Refusal } from '../browser/report.js';
+import type { Session } from '../replay/session.js';
+import type { Risk } from '../skill/contract.js';
+import type { Step } from '../skill/playbook.js';
+import { activates, judgeAction, type Purpose, riskOfAddress, type Verdict } from './gate.js';
+
+export interface PendingEffect {
+  /** Its name in the contract. */
+  name: string;
+  stepId: string;
+  risk: Risk;
+  description: string;
+}
+
+export type EffectPolicy =
+  /** Stops before the first effect, unless the contract says that the site is a sandbox. */
+  | { mode: 'stop' }
+  | {
+      mode: 'ask';
+      approve(effect: PendingEffect): Promise<boolean>;
+      /** Must be durable when it resolves. If it throws, the effect is not started and the error is passed on. */
+      recordIntent(effect: PendingEffect): Promise<void>;
+    };
+
+/** Carries a refusal out of the action that it stops. Callers of a session get it as a result. */
+export class Refused extends Error {
+  constructor(readonly refusal: Refusal) {
+    super(refusal.reason);
+  }
+}
+
+export function refusedDestination(reason: string): Refused {
+  return new Refused({ kind: 'destination', risk: 'origin', reason });
+}
+
+export function offOrigins(address: string): Refused {
+  return refusedDestination(`It leads to ${originName(address)}, which is not among the contract's origins.`);
+}
+
+export function undeclaredEffect(risk: Risk, why: string): Refused {
+  return new Refused({ kind: 'gate', risk, reason: `${why}, and the step is not declared as an effect.` });
+}
+
+/** A link may run a script or offer a file that the page made. An address that Belay opens itself may not. */
+const STAYS_IN_PAGE = /^(?:javascript|blob|data|about):/i;
+
+function guardDestination({ origins }: Session, step: Step, facts: ElementFacts | undefined): void {
+  if (step.action === 'navigate' && step.url !== 'about:blank' && !origins.allows(step.url)) throw offOrigins(step.url);
+  const destination = facts && activates(step, facts) ? facts.destination : undefined;
+  if (destination && !STAYS_IN_PAGE.test(destination) && !origins.allows(destination)) throw offOrigins(destination);
+}
+
+function verdictOn(session: Session, step: Step, facts: ElementFacts | undefined): Verdict {
+  if (facts) return judgeAction(step, facts);
+  const risk = step.action === 'navigate' && session.options.exploring ? riskOfAddress(step.url) : undefined;
+  return risk ? { risk, reason: `The address says ${risk}` } : {};
+}
+
+/** Throws `Refused` unless the step may go on to approval, if it is an effect, or else to the page. */
+export function guard(
+  session: Session,
+  step: Step,
+  facts: ElementFacts | undefined,
+  inLogin: boolean,
+): Purpose | undefined {
+  guardDestination(session, step, facts);
+  if (step.action === 'script' && !session.skill.contract.permissions.scripts) {
+    throw new Refused({ kind: 'gate', risk: 'write', reason: 'The contract does not permit scripts.' });
+  }
+  if (step.effect || session.skill.contract.sandbox) return undefined;
+  const verdict = verdictOn(session, step, facts);
+  if (!verdict.risk) return verdict.purpose;
+  // Logging in posts forms and sends codes.
+  if (inLogin && (verdict.risk === 'write' || verdict.risk === 'send')) return 'login';
+  throw undeclaredEffect(verdict.risk, verdict.reason);
+}
+
+/** Returns once the effect may happen: it is approved, and the intent is on record. */
+export async function admitEffect(session: Session, step: Step, name: string): Promise<void> {
+  const { contract } = session.skill;
+  const { effects: policy, signal, beforeEffect } = session.options;
+  const declared = Object.hasOwn(contract.effects, name) ? contract.effects[name] : undefined;
+  const risk = declared?.risk ?? 'write';
+  const refuse = (reason: string): Refused => new Refused({ kind: 'gate', risk, reason, effect: name });
+
+  if (session.effects.length === 0) await beforeEffect?.(session);
+  if (policy.mode === 'stop') {
+    if (!contract.sandbox) throw refuse(`Stopped before the effect "${name}", because the site is not a sandbox.`);
+  } else {
+    if (!declared) throw refuse(`The contract declares no effect "${name}".`);
+    if (session.effects.some((effect) => effect.name === name && effect.stepId === step.id)) {
+      throw refuse(`The effect "${name}" has been started once, and is never repeated.`);
+    }
+    const effect = { name, stepId: step.id, risk, description: declared.description ?? step.intent };
+    if (!(await policy.approve(effect))) throw refuse(`The effect "${name}" was not approved.`);
+    signal?.throwIfAborted();
+    await policy.recordIntent(effect);
+  }
+  session.effects.push({ name, stepId: step.id });
+}

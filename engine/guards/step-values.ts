@@ -1,0 +1,91 @@
+// Fills a step's placeholders. Secrets go only into what is typed or opened, never into what the page is asked to find.
+
+import { Origins, originName } from '../browser/origins.js';
+import { UsageError } from '../errors.js';
+import type { Session } from '../replay/session.js';
+import type { Secret } from '../skill/contract.js';
+import { fill, fillAll, placeholdersIn } from '../skill/placeholders.js';
+import type { Step } from '../skill/playbook.js';
+import { allowedUpload } from './folders.js';
+import { refusedDestination } from './guards.js';
+
+interface KnownSecret extends Required<Secret> {
+  /** The name that it has in the environment, which an account may change. */
+  storedAs: string;
+}
+
+export type SecretScope = Pick<Session, 'skill' | 'secrets'>;
+
+function secretNamed({ skill: { contract, site } }: SecretScope, name: string): KnownSecret {
+  const own = Object.hasOwn(contract.secrets, name) ? contract.secrets[name] : undefined;
+  const shared = site?.login && Object.hasOwn(site.login.secrets, name) ? site.login.secrets[name] : undefined;
+  const secret = shared ?? own;
+  if (!secret) throw new UsageError(`The secret ${name} is not declared. Add it to the contract's secrets.`);
+  const loginPage = shared && site?.login?.steps.find((step) => step.action === 'navigate')?.url;
+  const home = loginPage && URL.canParse(loginPage) ? [loginPage] : contract.origins.slice(0, 1);
+  const storedAs = (contract.account && site?.accounts[contract.account]?.secrets[name]) || name;
+  return { kind: secret.kind, origins: secret.origins ?? home, storedAs };
+}
+
+export function secretsIn(text: string): string[] {
+  return placeholdersIn(text).flatMap(({ scope, name }) => (scope === 'secrets' ? [name] : []));
+}
+
+/** What a step hands to the page. */
+export function typedText(step: Step): string {
+  if (step.action === 'navigate') return step.url;
+  return step.action === 'fill' || step.action === 'type' || step.action === 'select' ? step.value : '';
+}
+
+export function typesOneTimeCode(session: Session, step: Step): boolean {
+  return secretsIn(typedText(step)).some((name) => secretNamed(session, name).kind === 'totp');
+}
+
+/** Throws `Refused` if `text` holds a secret that does not belong to the origin of `address`. */
+export function guardSecrets(scope: SecretScope, text: string, address: string): void {
+  for (const name of secretsIn(text)) {
+    if (!new Origins(secretNamed(scope, name).origins).allows(address)) {
+      throw refusedDestination(`The secret ${name} may not be used on ${originName(address)}.`);
+    }
+  }
+}
+
+export function secretResolver(scope: SecretScope): (name: string) => string {
+  return (name) => {
+    const { storedAs, kind } = secretNamed(scope, name);
+    return scope.secrets.resolve(storedAs, kind);
+  };
+}
+
+export function fillWithSecrets(session: Session, text: string): string {
+  return fill(text, { inputs: session.inputs, output: session.output, secret: secretResolver(session) });
+}
+
+export async function fillStep(session: Session, step: Step): Promise<Step> {
+  // A script gets the inputs as its argument, and a read-back is filled when it is read: neither is filled here.
+  const { readBack: _, ...expect } = step.expect ?? {};
+  const fillable = { ...step, intent: '', expect, ...(step.action === 'script' && { source: '' }) };
+  const filled: Step = fillAll(fillable, { inputs: session.inputs, output: session.output });
+  switch (filled.action) {
+    case 'script':
+      return { ...step, expect: filled.expect };
+    case 'navigate': {
+      const url = fillWithSecrets(session, typedText(step));
+      const here = session.page.url();
+      const base = here.startsWith('http') ? here : session.skill.contract.url;
+      return { ...filled, url: URL.canParse(url, base) ? new URL(url, base).href : url };
+    }
+    case 'upload': {
+      const path = await allowedUpload(session.stage.root, session.skill.contract, filled.value);
+      if (!path)
+        throw refusedDestination(`${filled.value} is outside the folders that the contract allows uploads from.`);
+      return { ...filled, value: path };
+    }
+    case 'fill':
+    case 'type':
+    case 'select':
+      return { ...filled, value: fillWithSecrets(session, typedText(step)) };
+    default:
+      return filled;
+  }
+}

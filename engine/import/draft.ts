@@ -1,0 +1,205 @@
+// A demonstration as a skill that has not been replayed yet.
+import { type Problem, UsageError } from '../errors.js';
+import { Contract } from '../skill/contract.js';
+import { replaceCredentials } from '../skill/credentials.js';
+import { describeStep, describeTarget } from '../skill/describe.js';
+import { sameData } from '../skill/diff.js';
+import { isSkillName, SKILL_NAME_RULE } from '../skill/lint.js';
+import { originOf } from '../skill/lint-values.js';
+import { type Field, type Point, type Step, targetOf } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
+import type { Target } from '../skill/target.js';
+import { type Demonstration, type Move, tidyMoves, waysOf } from './demonstration.js';
+import { elementWords, freeName } from './naming.js';
+import { piercingTarget } from './selectors.js';
+import { Values } from './values.js';
+
+export interface DraftOptions {
+  name: string;
+  goal?: string;
+  /** For each field of the output, a CSS selector. */
+  outputs?: Record<string, string>;
+  sandbox?: boolean;
+  /** Origins that the site needs beyond those that were visited. */
+  origins?: string[];
+  /** What a script's relative addresses start from, as baseURL in Playwright's configuration. */
+  baseUrl?: string;
+}
+
+export interface Draft {
+  skill: Skill;
+  /** By step id, every recorded way to find its element. */
+  alternatives: Record<string, Target[]>;
+  /** By step id, where in its element a recorded click landed. */
+  points?: Record<string, Point>;
+  warnings: Problem[];
+  /** The recorded values of the contract's secrets, for the first replay. They are in no file of the skill. */
+  recordedSecrets: Record<string, string>;
+  /** Words that an output held when it was recorded. */
+  recordedResult?: string;
+  /** What to replay instead if this fails, where the recording can be read in two ways. */
+  otherReading?: Draft;
+}
+
+export const UPLOAD_FOLDER = 'uploads';
+const FIRST_STRATEGY = 'The steps were imported from a recording, and follow what a person did.\n';
+
+/** What a step is for, without its selectors, so that it stays true when the target is repaired. */
+export function intentOf(step: Step, ways: Target[] = []): string {
+  const target = targetOf(step);
+  if (step.action === 'navigate') return 'Open the page';
+  if (step.action === 'extract') return `Read ${Object.keys(step.fields).join(', ')}`;
+  if (step.action === 'wait') return 'Wait for the page';
+  if (!target) return describeStep(step);
+  const all = [target, ...ways];
+  const own = all.map(({ name, label, placeholder, text }) => name ?? label ?? placeholder ?? text);
+  const captions = all.map(({ beside }) => beside);
+  // A field is known by its caption, and what is clicked by its own words.
+  const shown = ('value' in step ? [own[0], captions[0], ...own] : [...own, ...captions]).find(Boolean);
+  const called = shown ? `"${shown}"` : `the ${elementWords(all).join(' ') || target.role || 'element'}`;
+  const { at: _, ...plain } = { at: undefined, ...step };
+  return describeStep(plain as Step).replace(describeTarget(target), () => called);
+}
+
+function idOf(step: Step, ways: Target[]): string {
+  const subject =
+    step.action === 'press' ? [step.key.toLowerCase().replace(/[^a-z0-9]+/g, '-')] : elementWords(ways).slice(0, 3);
+  const verb = { navigate: 'open', extract: 'read' }[step.action as string] ?? step.action;
+  return [verb, ...(step.action === 'wait' ? [] : subject)].join('-').replace(/-+$/, '');
+}
+
+/** The part of an address that will be the same next time: its path, up to anything that looks like data. */
+export function stablePath(url: string, typed: string[]): string | undefined {
+  const segments = new URL(url).pathname.replace(/;.*/, '').split('/');
+  const isData = (segment: string): boolean =>
+    /\d|%/.test(segment) || typed.some((value) => value !== '' && segment.toLowerCase().includes(value.toLowerCase()));
+  const cut = segments.findIndex(isData);
+  const path = cut < 0 ? segments.join('/') : `${segments.slice(0, cut).join('/')}/`;
+  return path.length > 1 ? path : undefined;
+}
+
+function withPlaceholders(move: Move, values: Values): Move {
+  const step = { ...move.step };
+  const alternatives = waysOf(move).map((way) => values.target(way));
+  if ('target' in step && step.target) step.target = values.target(step.target);
+  if ('value' in step) step.value = values.declare(move, step.value);
+  if (step.action === 'navigate') step.url = values.address(step.url);
+  if (step.expect) {
+    const { url, visible, hidden, text } = step.expect;
+    const path = url && originOf(url) ? stablePath(url, Object.values(values.defaults).map(String)) : url;
+    const [shown, gone, words] = [visible, hidden, text ? { text } : undefined].map(
+      (target) => target && values.target(target),
+    );
+    const expect = JSON.parse(
+      JSON.stringify({ ...step.expect, url: path, visible: shown, hidden: gone, text: words?.text }),
+    );
+    step.expect = Object.keys(expect).length > 0 ? expect : undefined;
+  }
+  return { step, alternatives, point: move.point };
+}
+
+function waitsForOutput(move: Move | undefined, outputs: Record<string, string>): boolean {
+  const selectors = Object.values(outputs).map((selector) => piercingTarget(selector).css);
+  return move?.step.action === 'wait' && waysOf(move).some(({ css }) => selectors.includes(css));
+}
+
+/** The recorded result is this run's, so a closing wait keeps only its place on the page, or yields to the output. */
+function closeWithOutputs(moves: Move[], outputs: Record<string, string>): Move[] {
+  if (Object.keys(outputs).length === 0) return moves;
+  const kept = waitsForOutput(moves.at(-1), outputs) ? moves.slice(0, -1) : moves;
+  const fields = Object.entries(outputs).map(([name, css]): [string, Field] => [
+    name,
+    { target: { ...piercingTarget(css), nth: 0 } },
+  ]);
+  return [...kept, { step: { action: 'extract', fields: Object.fromEntries(fields) } }];
+}
+
+export function checkDraftOptions({ name, outputs = {}, origins = [] }: DraftOptions): void {
+  const messages = [
+    ...(isSkillName(name) ? [] : [`"${name}" cannot name a skill. ${SKILL_NAME_RULE}`]),
+    ...Object.entries(outputs)
+      .filter(([field, css]) => !/^[a-z][\w-]*$/i.test(field) || !css.trim())
+      .map(([field]) => `Write the output "${field}" as FIELD=CSS, where FIELD has only letters, digits, _ and -.`),
+    ...origins
+      .filter((origin) => !originOf(origin))
+      .map((origin) => `"${origin}" is not an origin. Write it as https://host.`),
+  ];
+  if (messages.length > 0) throw new UsageError(messages.map((message) => ({ severity: 'error', message })));
+}
+
+function nameSteps(moves: Move[], values: Values): Pick<Draft, 'alternatives' | 'points'> & { steps: Step[] } {
+  const steps = new Map<string, Step>();
+  const alternatives: Draft['alternatives'] = {};
+  const points: Draft['points'] = {};
+  for (const move of moves) {
+    const recorded = waysOf(move);
+    const ways = recorded.filter((way) => sameData(way, values.scrub(way)));
+    const step = values.scrub({ id: '', intent: '', ...move.step } as Step);
+    // A way that spells out a secret, as a field's name can once it is filled, gives place to one that does not.
+    if ('target' in step && ways[0] && !sameData(ways[0], recorded[0])) step.target = ways[0];
+    step.id = freeName(idOf(step, ways), (id) => steps.has(id), '-');
+    step.intent = intentOf(step, ways);
+    steps.set(step.id, step);
+    if (ways.length > 0) alternatives[step.id] = ways;
+    if (move.point) points[step.id] = move.point;
+  }
+  return { steps: [...steps.values()], alternatives, points };
+}
+
+function outputContract(fields: string[]): Partial<Contract> {
+  if (fields.length === 0) return {};
+  const properties = Object.fromEntries(fields.map((field) => [field, { type: 'string' }]));
+  return {
+    output: { type: 'object', properties, required: fields },
+    checks: fields.map((field) => ({ check: 'output', field })),
+  };
+}
+
+export function draftSkill(demonstration: Demonstration, options: DraftOptions, file?: string): Draft {
+  checkDraftOptions(options);
+  const { name, outputs = {}, sandbox } = options;
+  const warnings = [...demonstration.warnings];
+  const tidy = tidyMoves(demonstration.moves, (message) => warnings.push({ severity: 'warning', file, message }));
+  const start = tidy[0]?.step;
+  if (start?.action !== 'navigate') {
+    const message = 'The recording does not begin by opening a web page. Start recording, then load the page.';
+    throw new UsageError([{ severity: 'error', file, message }, ...warnings]);
+  }
+
+  const values = new Values();
+  const moves = closeWithOutputs(
+    tidy.map((move) => withPlaceholders(move, values)),
+    outputs,
+  );
+  const { steps, ...recorded } = nameSteps(moves, values);
+  const opened = tidy.flatMap(({ step }) => (step.action === 'navigate' ? step.url : []));
+  const origins = [...opened, ...(demonstration.visited ?? []), ...(options.origins ?? [])].flatMap(
+    (url) => originOf(url) ?? [],
+  );
+  const first = steps[0]?.action === 'navigate' ? steps[0].url : '';
+  const goal = options.goal?.trim() || demonstration.title?.trim() || name.replaceAll('-', ' ');
+  const contract = Contract.parse({
+    version: 1,
+    goal: replaceCredentials(
+      values.scrub(goal, () => '…'),
+      () => '…',
+    ),
+    url: first.includes('{{') ? new URL(start.url).origin : first,
+    origins: [...new Set(origins)],
+    sandbox,
+    inputs: values.scrub(values.inputs, () => ''),
+    secrets: values.secrets,
+    ...outputContract(Object.keys(outputs)),
+    permissions: steps.some((step) => step.action === 'upload') ? { uploads: [UPLOAD_FOLDER] } : {},
+  });
+  const playbook = { version: 1 as const, environment: demonstration.environment ?? {}, steps, pitfalls: [] };
+  const skill: Skill = { name, contract, playbook, anchors: { version: 1, steps: {} }, strategy: FIRST_STRATEGY };
+  const recordedResult = waitsForOutput(tidy.at(-1), outputs) ? values.scrub(demonstration.result) : undefined;
+  return {
+    skill,
+    ...recorded,
+    recordedResult,
+    warnings: values.scrub(warnings, () => '…'),
+    recordedSecrets: values.recorded,
+  };
+}

@@ -1,0 +1,77 @@
+// What agents are told about a task. Whatever a page had a hand in is fenced.
+
+import type { Failure } from '../browser/report.js';
+import type { Inputs } from '../skill/contract.js';
+import { describeCheck, describeStep } from '../skill/describe.js';
+import type { Step } from '../skill/playbook.js';
+import { originsOf, type Skill } from '../skill/skill.js';
+import { fence } from '../verbs/fence.js';
+import { bullets, sections } from './prompts.js';
+import type { TracedStep } from './trace.js';
+
+/** How a skill broke, and what has been tried. */
+export interface Breakage {
+  inputs: Inputs;
+  failure: Failure;
+  tried: { rung: string; summary: string }[];
+  intermittent?: boolean;
+  /** From the reviewer of an earlier proposal. */
+  hint?: string;
+}
+
+export function listSteps(steps: Step[]): string {
+  return steps
+    .map((step) => {
+      const notes = [step.intent !== describeStep(step) && step.intent, step.effect && `effect ${step.effect}`].filter(
+        Boolean,
+      );
+      return `${step.id}: ${describeStep(step)}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`;
+    })
+    .join('\n');
+}
+
+export function describeTraced({ step, status, reason, output }: TracedStep): string {
+  const result = reason ?? (output && Object.keys(output).length > 0 ? JSON.stringify(output) : undefined);
+  return `${status}: ${describeStep(step)}${result ? ` => ${result}` : ''}`;
+}
+
+/** The samples are left out: one is hidden, and the others hold the answers. */
+export function describeTask(skill: Skill, inputs: Inputs): string {
+  const { contract, site } = skill;
+  const effects = Object.entries(contract.effects).map(
+    ([name, { risk, description }]) => `${name}: ${description ?? risk}`,
+  );
+  return sections({
+    Task: contract.goal,
+    Site: bullets([
+      `Allowed origins: ${originsOf(skill).join(', ')}`,
+      contract.sandbox
+        ? 'It is a sandbox, so effects are carried out.'
+        : 'It is not a sandbox, so effects are held back.',
+      ...(site?.login ? ['You are already logged in.'] : []),
+    ]),
+    'Inputs of this run': bullets(
+      Object.entries(contract.inputs).map(
+        ([name, { type, description }]) =>
+          `{{inputs.${name}}} = ${JSON.stringify(inputs[name])} (${[type, description].filter(Boolean).join('; ')})`,
+      ),
+    ),
+    Secrets: bullets(Object.keys(contract.secrets).map((name) => `{{secrets.${name}}}`)),
+    'Output schema': JSON.stringify(contract.output),
+    Effects: bullets(effects),
+    'Checks on every run': bullets(contract.checks.map(describeCheck)),
+    Strategy: skill.strategy,
+    'Known pitfalls': bullets(skill.playbook.pitfalls),
+  });
+}
+
+export function describeBreakage({ playbook }: Skill, { failure, tried, hint }: Breakage): string {
+  const where = failure.stepId ? `at step ${failure.stepId}` : 'after its steps had run';
+  return sections({
+    'The old playbook': fence(listSteps(playbook.steps)),
+    'How it fails': fence(`${failure.kind}, ${where}: ${failure.message}`),
+    'Repairs that were already tried, each under the name of its method':
+      tried.length > 0 ? fence(bullets(tried.map(({ rung, summary }) => `${rung}: ${summary}`))) : undefined,
+    "The reviewer's hint": hint,
+  });
+}

@@ -1,0 +1,79 @@
+// One attempt at a task by a model, from the start or from the step that broke.
+import { z } from 'zod';
+import { fence } from '../verbs/fence.js';
+import { type Breakage, describeBreakage, describeTask, describeTraced } from './briefing.js';
+import { type Conversation, converse, type Turn } from './model/conversation.js';
+import type { Model } from './model/model.js';
+import { bullets, clip, sections, systemPrompt } from './prompts.js';
+import type { Trace } from './trace.js';
+import { browsingTools, rejoinTool } from './verbs.js';
+import type { Workbench } from './workbench.js';
+
+export interface DoerOptions {
+  maxTurns: number;
+  /** With it, the doer sees the old playbook and may run its steps. */
+  breakage?: Breakage;
+  /** The old playbook is only something to read: the task is done anew. */
+  afresh?: boolean;
+  /** Every hint that the user has sent so far. It is asked before each turn. */
+  hints?(): Promise<string[]>;
+  signal?: AbortSignal;
+}
+
+export const FINISH = {
+  name: 'finish',
+  description: 'Ends the attempt. What was recorded is then replayed and checked.',
+  input: z.strictObject({
+    done: z.boolean().describe('Whether the task was done.'),
+    notes: z.string().describe('Briefly: what was surprising about the site, or where you stuck.'),
+  }),
+};
+
+const MAX_HISTORY_LENGTH = 12_000;
+
+/** The task, the steps so far and the page: all that an agent needs to begin, or to begin again with a fresh context. */
+export async function brief(bench: Workbench, breakage?: Breakage): Promise<string> {
+  const { skill, inputs, steps } = bench;
+  const now = sections({
+    'Steps so far': fence(clip(steps.map(describeTraced).join('\n'), MAX_HISTORY_LENGTH)),
+    'The page now': (await bench.observe()).text,
+  });
+  return [describeTask(skill, inputs), breakage && describeBreakage(skill, breakage), now].filter(Boolean).join('\n\n');
+}
+
+/** What every conversation at a workbench has in common. */
+export function situation(
+  bench: Workbench,
+  { breakage, hints, maxTurns, signal }: DoerOptions,
+): Pick<Conversation<z.ZodObject>, 'opening' | 'news' | 'maxTurns' | 'signal'> {
+  let told = 0;
+  return {
+    maxTurns,
+    signal,
+    async opening() {
+      told = 0;
+      return [{ text: await brief(bench, breakage) }];
+    },
+    async news() {
+      const fresh = (await hints?.())?.slice(told) ?? [];
+      told += fresh.length;
+      return sections({ 'Hints from the user': bullets(fresh) });
+    },
+  };
+}
+
+export async function attempt(model: Model, bench: Workbench, options: DoerOptions): Promise<Trace> {
+  const repairs = options.breakage && !options.afresh;
+  const turns: Turn[] = [];
+  const ending = await converse(model, {
+    ...situation(bench, options),
+    system: repairs ? systemPrompt('doer', 'browsing', 'repairer') : systemPrompt('doer', 'browsing'),
+    tools: [...browsingTools(() => bench), ...(repairs ? [rejoinTool(() => bench)] : [])],
+    answer: FINISH,
+    onTurn(turn) {
+      bench.turn = turns.push(turn) - 1;
+    },
+  });
+  const claim = 'reason' in ending ? { done: false, notes: ending.reason } : ending.answer;
+  return { inputs: bench.inputs, steps: bench.steps, turns, claim };
+}

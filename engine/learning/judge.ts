@@ -1,0 +1,149 @@
+// From a trace to a verdict. Only programs speak here: nothing that the doer said is read.
+
+import type { RunReport } from '../browser/report.js';
+import type { Stage } from '../browser/stage.js';
+import { median } from '../shortcuts/measure.js';
+import { inputsUsedBy } from '../shortcuts/walk.js';
+import { sameData } from '../skill/diff.js';
+import type { Step } from '../skill/playbook.js';
+import { reviewSafety } from '../skill/review.js';
+import type { Skill } from '../skill/skill.js';
+import { capture } from '../verify/capture.js';
+import { lostAchievement } from '../verify/kept.js';
+import { holds, sampleInputs, verify } from '../verify/verify.js';
+import { compile } from './compile.js';
+import { heldOutOf } from './samples.js';
+import { outputOf, pageTextsOf, type Trace } from './trace.js';
+
+export interface Verdict {
+  passed: boolean;
+  /** Why not, for an agent: it gives away nothing of the hidden sample. */
+  reason?: string;
+  /** Why not, for a person. */
+  detail?: string;
+  passes: number;
+  retries: number;
+  durationMs: number;
+  samples: string[];
+  heldOut?: string;
+  untested: string[];
+}
+
+export interface Judged {
+  skill: Skill;
+  verdict: Verdict;
+  /** What the pages said, for the safety review of any words that are added later. */
+  pageTexts: string[];
+}
+
+type Attempted = Pick<Trace, 'steps' | 'inputs'>;
+
+const PASSES_NEEDED = 3;
+
+function failed(reason: string, detail = reason): Verdict {
+  return { passed: false, reason, detail, passes: 0, retries: 0, durationMs: 0, samples: [], untested: [] };
+}
+
+/** Faults that need no replay, and that loose checks would let through. */
+function omissionOf(skill: Skill, stage: Stage): string | undefined {
+  const { contract, playbook } = skill;
+  const effect = Object.keys(contract.effects).find((name) => !playbook.steps.some((step) => step.effect === name));
+  if (effect) return `No step causes the effect "${effect}".`;
+  const used = inputsUsedBy(playbook.steps);
+  const varies = (name: string) =>
+    new Set(contract.samples.map((sample) => sampleInputs(stage, skill, sample)[name])).size > 1;
+  const unused = Object.keys(contract.inputs).find((name) => !used.includes(name) && varies(name));
+  return unused && `No step uses {{inputs.${unused}}}, so the playbook would ignore that input.`;
+}
+
+function whyOf({ failure, withheld, checks }: RunReport): string {
+  const at = failure?.stepId ? `Step ${failure.stepId}: ` : '';
+  return failure
+    ? at + failure.message
+    : (checks.find(({ passed }) => !passed)?.description ?? withheld?.reason ?? 'It did not pass.');
+}
+
+async function verifySamples(
+  stage: Stage,
+  skill: Skill,
+  { inputs }: Attempted,
+  signal?: AbortSignal,
+): Promise<Verdict> {
+  const heldOut = heldOutOf(stage, skill, inputs)?.name;
+  const { passed, runs } = await verify(stage, skill, { times: PASSES_NEEDED, exploring: true, signal });
+  const reports = runs.map(({ report }) => report);
+  if (!passed) {
+    const bad = runs.find(({ report }) => !holds(report));
+    const detail = bad ? `Sample "${bad.sample}" fails. ${whyOf(bad.report)}` : 'No sample was run.';
+    const { kind = 'check', stepId } = bad?.report.failure ?? {};
+    const hidden = `The hidden sample fails with "${kind}" ${stepId ? `at step ${stepId}` : 'after the last step'}. Its inputs differ from this run's.`;
+    return failed(bad?.sample === heldOut ? hidden : detail, detail);
+  }
+  return {
+    passed,
+    passes: runs.length,
+    retries: reports.flatMap(({ steps }) => steps).filter(({ status }) => status === 'retry').length,
+    durationMs: Math.round(median(reports.map(({ durationMs }) => durationMs))),
+    samples: [...new Set(runs.map(({ sample }) => sample))],
+    heldOut,
+    untested: reports[0]?.untested ?? [],
+  };
+}
+
+/** A skill that had steps is also held to what they achieved. */
+async function verdictOn(
+  stage: Stage,
+  old: Skill,
+  skill: Skill,
+  trace: Attempted,
+  signal?: AbortSignal,
+): Promise<Verdict> {
+  const blocks = reviewSafety(old, skill, { pageTexts: pageTextsOf(trace) }).filter(({ level }) => level === 'block');
+  if (blocks.length > 0)
+    return failed(`The safety review blocks it. ${blocks.map(({ message }) => message).join(' ')}`);
+  const lost = old.playbook.steps.length > 0 && lostAchievement(old, skill);
+  return lost ? failed(lost) : verifySamples(stage, skill, trace, signal);
+}
+
+/** An old fast route stays only if it still serves. */
+async function captured(
+  stage: Stage,
+  old: Skill,
+  steps: Step[],
+  { inputs }: Attempted,
+  signal?: AbortSignal,
+): Promise<{ skill: Skill; report: RunReport }> {
+  const kept = Object.entries(old.anchors.steps).filter(([id]) => steps.some((step) => step.id === id));
+  const draft: Skill = {
+    ...old,
+    playbook: { ...old.playbook, steps },
+    anchors: { version: 1, steps: Object.fromEntries(kept) },
+  };
+  const repairing = old.playbook.steps.length > 0 ? old.playbook : undefined;
+  const { playbook, anchors, report } = await capture(stage, draft, { inputs, repairing, signal });
+  const skill = { ...draft, playbook, anchors };
+  const serves = !playbook.fast || (await verify(stage, skill, { route: 'fast', signal })).passed;
+  return { skill: serves ? skill : { ...skill, playbook: { ...playbook, fast: undefined } }, report };
+}
+
+/** Tries the playbooks that the trace may mean, tidiest first. One that reads what the doer read is preferred. */
+export async function judge(stage: Stage, old: Skill, trace: Attempted, signal?: AbortSignal): Promise<Judged> {
+  const pageTexts = pageTextsOf(trace);
+  const results: Judged[] = [];
+  for (const steps of compile(trace, old.playbook.steps)) {
+    signal?.throwIfAborted();
+    const draft = { ...old, playbook: { ...old.playbook, steps } };
+    const omission = omissionOf(draft, stage);
+    if (omission) {
+      results.push({ skill: draft, verdict: failed(omission), pageTexts });
+      continue;
+    }
+    const { skill, report } = await captured(stage, old, steps, trace, signal);
+    const verdict = !holds(report)
+      ? failed(`With this run's inputs, the replay fails. ${whyOf(report)}`)
+      : await verdictOn(stage, old, skill, trace, signal);
+    if (verdict.passed && sameData(report.output, outputOf(trace.steps))) return { skill, verdict, pageTexts };
+    results.push({ skill, verdict, pageTexts });
+  }
+  return results.find(({ verdict }) => verdict.passed) ?? (results.at(-1) as Judged);
+}

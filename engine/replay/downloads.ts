@@ -1,0 +1,70 @@
+// Waits for a download to finish, judges it, and only then saves it. One that no step expects is never saved.
+import { randomUUID } from 'node:crypto';
+import { constants, copyFile, open, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, parse } from 'node:path';
+import type { Download as Transfer } from 'playwright';
+import type { Download } from '../browser/report.js';
+import { StepFailure } from '../browser/step-failure.js';
+import { downloadFolder, safeFileName } from '../guards/folders.js';
+import type { Expectation } from '../skill/playbook.js';
+import { fileTypeOf, isCutShort } from './file-type.js';
+import type { Session } from './session.js';
+
+/** A zip file's last marker may be followed by a comment of up to 64 KB. */
+const END_BYTES = 66_000;
+
+async function endsOf(path: string): Promise<{ head: Buffer; tail: Buffer; bytes: number }> {
+  const file = await open(path);
+  try {
+    const { size } = await file.stat();
+    const length = Math.min(size, END_BYTES);
+    const read = async (from: number): Promise<Buffer> =>
+      (await file.read(Buffer.alloc(length), 0, length, from)).buffer;
+    return { head: await read(0), tail: await read(size - length), bytes: size };
+  } finally {
+    await file.close();
+  }
+}
+
+/** Never overwrites a file, nor follows a link that is already there. */
+async function keep(source: string, folder: string, fileName: string): Promise<string> {
+  const { name, ext } = parse(fileName);
+  for (let copy = 1; ; copy++) {
+    const path = join(folder, copy === 1 ? fileName : `${name} (${copy})${ext}`);
+    try {
+      await copyFile(source, path, constants.COPYFILE_EXCL);
+      return path;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    }
+  }
+}
+
+export async function receive(
+  session: Session,
+  transfer: Transfer,
+  expected: NonNullable<Expectation['download']>,
+): Promise<Download> {
+  const name = safeFileName(session.mask(transfer.suggestedFilename()));
+  const refuse = (why: string): StepFailure => new StepFailure('download', `The download ${name} ${why}.`);
+  const timer = setTimeout(() => transfer.cancel().catch(() => undefined), session.timeouts.downloadMs);
+  const failure = await transfer.failure().finally(() => clearTimeout(timer));
+  if (failure) throw refuse('did not finish');
+
+  const draft = join(tmpdir(), `belay-download-${randomUUID()}`);
+  try {
+    await transfer.saveAs(draft);
+    const { head, tail, bytes } = await endsOf(draft);
+    const type = fileTypeOf(head, name);
+    if (isCutShort(head, tail)) throw refuse(`is cut short, at ${bytes} bytes`);
+    if (expected.type && expected.type !== type) throw refuse(`is ${type}, not ${expected.type}`);
+    if (expected.name && !new RegExp(expected.name, 'i').test(name) && !name.includes(expected.name)) {
+      throw refuse(`is not named like ${expected.name}`);
+    }
+    const folder = await downloadFolder(session.stage.root, session.skill.name, session.skill.contract);
+    return { name, type, bytes, path: await keep(draft, folder, name) };
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

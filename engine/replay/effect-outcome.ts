@@ -1,0 +1,76 @@
+// Whether an effect happened. An effect is never tried again to find out: the site is asked.
+
+import { evidenceOf } from '../browser/evidence.js';
+import { pageText } from '../browser/observe.js';
+import { poll } from '../browser/poll.js';
+import type { Exchange } from '../browser/report.js';
+import { settle } from '../browser/settle.js';
+import { StepFailure } from '../browser/step-failure.js';
+import { isUnanswered, isWrite } from '../browser/traffic.js';
+import { shows } from '../skill/compare.js';
+import { fillAll } from '../skill/placeholders.js';
+import type { Step } from '../skill/playbook.js';
+import type { Marks } from './consequences.js';
+import { navigate } from './navigation.js';
+import type { Session } from './session.js';
+
+const RELOAD_EVERY_MS = 500;
+
+/** Undefined when the step has no read-back, or its page could not be read: absence there would prove nothing. */
+export async function readBackIn(session: Session, step: Step): Promise<boolean | undefined> {
+  const look = async (): Promise<boolean | undefined> => {
+    const wanted = fillAll(step.expect?.readBack, { inputs: session.inputs, output: session.output });
+    const url = wanted && new URL(wanted.url, session.skill.contract.url).href;
+    if (!wanted || !url || !session.origins.allows(url)) return undefined;
+    return session.tabs.aside(async (page) => {
+      const since = session.traffic.length;
+      await navigate(session, page, url);
+      await settle({ page, traffic: session.traffic, requestsInFlight: () => session.requestsInFlight() });
+      if (shows(await pageText(page), wanted.text)) return true;
+      const troubled = session.traffic
+        .slice(since)
+        .some((exchange) => exchange.type !== 'image' && wentWrong(exchange));
+      return troubled || (await evidenceOf(session, page)).hasPasswordField ? undefined : false;
+    });
+  };
+  if (!step.expect?.readBack || session.isLost) return undefined;
+  const patience = { limitMs: session.timeouts.readBackMs, everyMs: RELOAD_EVERY_MS, signal: session.options.signal };
+  return poll(() => look().catch(() => undefined), patience).catch(() => undefined);
+}
+
+function wentWrong({ status = 0, error, blocked }: Exchange): boolean {
+  return !blocked && (error !== undefined || (status >= 400 && status !== 404));
+}
+
+/** Closing the browser, or reading back, while the order is on its way would give a wrong answer. */
+async function writesSince(session: Session, marks: Marks): Promise<Exchange[]> {
+  const writes = (): Exchange[] => session.traffic.slice(marks.traffic).filter(isWrite);
+  await poll(() => session.isLost || !writes().some(isUnanswered), { limitMs: session.timeouts.navigationMs });
+  return writes();
+}
+
+/** After an effect step whose expectation held. */
+export async function confirmEffect(session: Session, step: Step, marks: Marks): Promise<void> {
+  if (step.expect && Object.keys(step.expect).join() === 'readBack') await settle(session);
+  const writes = await writesSince(session, marks);
+  if (step.expect?.readBack) {
+    if (await readBackIn(session, step)) return;
+    throw new StepFailure('expectation', `${step.expect.readBack.url} does not show "${step.expect.readBack.text}".`);
+  }
+  const failed = writes.filter((write) => isUnanswered(write) || write.error || (write.status ?? 0) >= 400);
+  const [first] = failed;
+  // With an expectation that holds, one failed request among several is something else's, such as analytics.
+  if (first && (!step.expect || failed.length === writes.length)) {
+    const answer = first.status ? `status ${first.status}` : (first.error ?? 'no answer');
+    throw new StepFailure('expectation', `${first.method} ${first.url} ended with ${answer}.`);
+  }
+}
+
+/** After an effect step that went wrong: whether the effect happened, or undefined if nobody can tell. */
+export async function settleEffect(session: Session, step: Step, marks: Marks): Promise<boolean | undefined> {
+  const writes = await writesSince(session, marks);
+  const happened = await readBackIn(session, step);
+  // A request with no answer, or a gateway's, may still be carried out after the read-back has looked.
+  const mayStillHappen = writes.some(({ status }) => status === undefined || [202, 502, 504].includes(status));
+  return happened === false && mayStillHappen ? undefined : happened;
+}

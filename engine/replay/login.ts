@@ -1,0 +1,121 @@
+// Gets a session logged in: with the saved login if it still holds, or else by the site's steps, one run at a time.
+import { setTimeout as pause } from 'node:timers/promises';
+import { countOf } from '../browser/locate.js';
+import type { Failure, StepOutcome } from '../browser/report.js';
+import { accountOf, restoreLogin, saveLogin, vaultOf } from '../browser/saved-login.js';
+import { settle } from '../browser/settle.js';
+import { isWrite } from '../browser/traffic.js';
+import { secretsIn, typedText } from '../guards/step-values.js';
+import type { Step } from '../skill/playbook.js';
+import type { Login } from '../skill/site.js';
+import type { Target } from '../skill/target.js';
+import type { Session } from './session.js';
+
+type Problem = Pick<StepOutcome, 'failure' | 'withheld'>;
+
+const LEASE_POLL_MS = 200;
+
+function problem(kind: Failure['kind'], message: string): Problem {
+  return { failure: { kind, message, inLogin: true } };
+}
+
+async function isShown(session: Session, target: Target): Promise<boolean> {
+  return Boolean(await countOf(session.page, target));
+}
+
+/** Quicker than waiting for the page to be given up on, when it plainly asks for a password. */
+async function isLoggedIn(session: Session, { loggedIn }: Login): Promise<boolean> {
+  if (await isShown(session, loggedIn)) return true;
+  await settle(session);
+  if (await isShown(session, loggedIn)) return true;
+  if ((await session.evidence()).hasPasswordField) return false;
+  const step: Step = {
+    id: 'logged-in',
+    intent: 'See that the login holds',
+    action: 'wait',
+    expect: { visible: loggedIn },
+  };
+  return (await session.runStep(step)).record.status === 'ok';
+}
+
+/** Without a `rejected` target, a form that was sent, answered, and asks again counts: another try could lock it. */
+async function wasRejected(session: Session, login: Login, sinceSecret: number | undefined): Promise<boolean> {
+  if (sinceSecret === undefined) return false;
+  await settle(session);
+  if (login.rejected) return isShown(session, login.rejected);
+  const answers = session.traffic
+    .slice(sinceSecret)
+    .filter(isWrite)
+    .map(({ status }) => status ?? 599);
+  const answered = answers.length > 0 && answers.every((status) => status < 500 && status !== 429);
+  return answered && (await session.evidence()).hasPasswordField;
+}
+
+async function runLoginSteps(session: Session, login: Login, account: string): Promise<Problem | undefined> {
+  await session.context.clearCookies();
+  let outcome = login.steps[0]?.action === 'navigate' ? undefined : await session.openStart();
+  let sinceSecret: number | undefined;
+  for (const step of login.steps) {
+    if (outcome?.failure || outcome?.withheld) break;
+    const since = session.traffic.length;
+    outcome = await session.runStep(step, { inLogin: true });
+    if (!outcome.failure && secretsIn(typedText(step)).length > 0) sinceSecret = since;
+  }
+  if (outcome?.withheld?.human) {
+    return problem('login', `${account} needs a person to log in. Run: belay login ${account}`);
+  }
+  if (outcome?.withheld) return { withheld: outcome.withheld };
+  // The last step's request may leave a moment after it, and must not be taken for an unexpected write.
+  session.heldWrites?.allow('login');
+  if (!outcome?.failure && (await isLoggedIn(session, login))) {
+    await saveLogin(session.stage, account, session.context, session.origins);
+    return undefined;
+  }
+  if (await wasRejected(session, login, sinceSecret)) {
+    const reason = `The site rejected the password of ${account}.`;
+    await vaultOf(session.stage).pause(account, reason);
+    return problem('password-rejected', `${reason} The account is paused, so that it is not locked.`);
+  }
+  return outcome?.failure
+    ? { failure: outcome.failure }
+    : problem('login', 'The login steps ran, but the page does not show a logged-in user.');
+}
+
+export async function logIn(session: Session, login: Login): Promise<Problem | undefined> {
+  const { stage, options } = session;
+  const vault = vaultOf(stage);
+  const account = accountOf(session.skill);
+  const fresh = options.login === 'fresh';
+  const { loginMs, humanMs } = session.timeouts;
+  const leaseMs = loginMs + (login.steps.some(({ actor }) => actor) ? humanMs : 0);
+  let tried: string | undefined;
+  for (;;) {
+    const saved = fresh ? undefined : await vault.get(account);
+    if (saved !== undefined && saved !== tried) {
+      tried = saved;
+      if (await restoreLogin(stage, account, saved, session.context)) {
+        const { failure, withheld } = await session.openStart();
+        // A site that is down says nothing of the login.
+        if (failure || withheld) return { failure: failure && { ...failure, stepId: undefined }, withheld };
+        if (await isLoggedIn(session, login)) {
+          session.readyAt = session.skill.contract.url;
+          return undefined;
+        }
+      }
+    }
+    const release = await vault.lease(account, leaseMs);
+    if (!release) {
+      await pause(LEASE_POLL_MS, undefined, { signal: options.signal });
+      continue;
+    }
+    try {
+      // Another run may have logged in, or been rejected, while this one waited.
+      if (!fresh && (await vault.get(account)) !== tried) continue;
+      const paused = await vault.paused(account);
+      if (paused) return problem('password-rejected', `The account ${account} is paused. ${paused}`);
+      return await runLoginSteps(session, login, account);
+    } finally {
+      await release();
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import type { Page } from 'playwright';
+import { StepFailure } from '../browser/step-failure.js';
+import { messageOf } from '../errors.js';
+import type { Session } from './session.js';
+
+/** Many pages wire up their controls on load, but one stalled picture must not stop the run. */
+const LOAD_GRACE_MS = 5000;
+/** These come with a page worth reading: a login form, or a bot wall. */
+const READABLE_REFUSALS = new Set([401, 403]);
+
+/** Opens an address, or with none goes back. An address that turns out to be a download is no failure. */
+export async function navigate(session: Session, page: Page, url?: string): Promise<void> {
+  const options = { waitUntil: 'domcontentloaded', timeout: session.timeouts.navigationMs } as const;
+  const where = url ?? 'The previous page';
+  let answered: boolean;
+  try {
+    answered = (await (url ? page.goto(url, options) : page.goBack(options))) !== null;
+  } catch (error) {
+    const message = messageOf(error);
+    if (message.includes('Download is starting')) return;
+    // The page sent the browser on at once, as a script's redirect does.
+    answered = message.includes('interrupted by another navigation');
+    const cause = /net::\w+/.exec(message)?.[0] ?? (message.includes('Timeout') ? 'net::ERR_TIMED_OUT' : undefined);
+    if (!answered) throw cause ? new StepFailure('navigation', `${where} could not be opened: ${cause}.`) : error;
+  }
+  const { status = 0, error } = (answered && session.network.documentOf(page)) || {};
+  if (error) throw new StepFailure('navigation', `${where} could not be opened: ${error}.`);
+  if (status >= 400 && !READABLE_REFUSALS.has(status)) {
+    throw new StepFailure('navigation', `${where} answered with status ${status}.`);
+  }
+  await page.waitForLoadState('load', { timeout: LOAD_GRACE_MS }).catch(() => undefined);
+}

@@ -1,0 +1,98 @@
+// Serves a run through the playbook's API route. No browser is opened unless the request needs its cookies.
+
+import { Origins } from '../browser/origins.js';
+import type { RunReport } from '../browser/report.js';
+import { type Stage, timeoutsOf } from '../browser/stage.js';
+import { StepFailure } from '../browser/step-failure.js';
+import { Refused } from '../guards/guards.js';
+import { direct, requestWithin, type Transport, through } from '../guards/request.js';
+import { Secrets } from '../secrets/secrets.js';
+import type { Sample } from '../skill/contract.js';
+import { originsOf, type Skill } from '../skill/skill.js';
+import { type ApiRoute, callApi } from './api-route.js';
+import { judgeOutput, runChecks, type Subject } from './checks.js';
+import { blankReport, failureOf } from './judgement.js';
+import type { ReplayOptions } from './replay.js';
+import { openSession } from './session.js';
+
+async function withTransport(
+  stage: Stage,
+  skill: Skill,
+  route: ApiRoute,
+  options: ReplayOptions,
+  work: (send: Transport) => Promise<void>,
+): Promise<void> {
+  const { navigationMs } = timeoutsOf(stage);
+  const { upstreamProxy } = stage.pool.options;
+  if (route.browser || skill.site?.login) {
+    const session = await openSession(stage, skill, options);
+    try {
+      const { failure, withheld } = skill.site?.login ? (session.loginProblem ?? {}) : await session.openStart();
+      if (withheld) throw new Refused(withheld);
+      if (failure) throw new StepFailure(failure.kind, failure.message);
+      return await work(through(session.context.request, navigationMs));
+    } finally {
+      await session.close();
+    }
+  }
+  if (!upstreamProxy) return work(direct(navigationMs, options.signal));
+  const { protocol, host, username, password } = new URL(upstreamProxy);
+  const proxy = {
+    server: `${protocol}//${host}`,
+    username: decodeURIComponent(username),
+    password: decodeURIComponent(password),
+  };
+  const context = await (await import('playwright')).request.newContext({ proxy });
+  return work(through(context, navigationMs)).finally(() => context.dispose());
+}
+
+export async function replayApi(
+  stage: Stage,
+  skill: Skill,
+  { route, sample }: { route: ApiRoute; sample?: Sample },
+  options: ReplayOptions,
+): Promise<RunReport> {
+  const { contract } = skill;
+  const { inputs, exploring } = options;
+  const report = blankReport('api');
+  const started = performance.now();
+  const secrets = new Secrets(stage.env);
+  const origins = new Origins(originsOf(skill));
+  try {
+    await withTransport(stage, skill, route, options, async (send) => {
+      const output = await callApi(route, {
+        skill,
+        inputs,
+        secrets,
+        origins,
+        send,
+        exploring,
+        traffic: report.traffic,
+      });
+      const subject: Subject = {
+        inputs,
+        output,
+        get: (url) => requestWithin(origins, send, { method: 'GET', url: new URL(url, contract.url).href }),
+        mask: (text) => secrets.mask(text),
+      };
+      report.output = secrets.maskAll(output);
+      report.checks = await runChecks([...contract.checks, ...(sample?.checks ?? [])], subject);
+      report.checks.push(...(await judgeOutput(contract, sample, subject)));
+      report.failure = failureOf(report.checks);
+    });
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    if (!(error instanceof StepFailure || error instanceof Refused)) throw error;
+    report.failure = { kind: 'fast-route', message: secrets.mask(error.message) };
+  }
+  const record = {
+    id: 'fast',
+    intent: "Ask the site's API",
+    action: 'request',
+    status: report.failure ? 'failed' : 'ok',
+    reason: report.failure?.message,
+    durationMs: Math.round(performance.now() - started),
+  } as const;
+  options.onStep?.(record);
+  return { ...report, steps: [record], outcome: report.failure ? 'failed' : 'passed' };
+}

@@ -1,0 +1,93 @@
+// Replays a list of steps in a fresh browser, and judges the result by the contract.
+
+import type { RunReport } from '../browser/report.js';
+import { settle } from '../browser/settle.js';
+import type { Stage } from '../browser/stage.js';
+import { StepFailure } from '../browser/step-failure.js';
+import { requestWithin, through } from '../guards/request.js';
+import type { Sample } from '../skill/contract.js';
+import type { Step } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
+import { judgeOutput, runChecks, type Subject } from './checks.js';
+import { blankReport, checksAt, failureOf } from './judgement.js';
+import type { ReplayOptions } from './replay.js';
+import { openSession, type Session } from './session.js';
+
+function subjectOf(session: Session): Subject {
+  const send = through(session.context.request, session.timeouts.navigationMs);
+  return {
+    session,
+    inputs: session.inputs,
+    output: session.output,
+    get: (url) =>
+      requestWithin(session.origins, send, { method: 'GET', url: new URL(url, session.skill.contract.url).href }),
+    mask: (text) => session.mask(text),
+  };
+}
+
+/** Stops at the first step that is not done: what comes after it assumes that it was. */
+async function runSteps(session: Session, steps: Step[], options: ReplayOptions, report: RunReport): Promise<void> {
+  for (const [index, step] of steps.entries()) {
+    const run =
+      options.intercept && !session.loginProblem ? options.intercept(session, step, index) : session.runStep(step);
+    const { record, failure, withheld, uncertain } = await run;
+    if (options.screenshots) record.screenshot = await session.screenshot();
+    report.steps.push(record);
+    options.onStep?.(record);
+    if (withheld) {
+      const untested = steps.slice(index).map(({ id }) => id);
+      Object.assign(report, { outcome: 'withheld', withheld: { ...withheld, stepId: step.id }, untested });
+    } else if (failure) Object.assign(report, { outcome: uncertain ? 'uncertain' : 'failed', failure });
+    if (report.outcome !== 'passed') return;
+  }
+  // What a last click set off would be lost if the browser closed on it.
+  const last = steps.at(-1);
+  if (last && !last.expect && last.action !== 'extract') await settle(session);
+}
+
+async function collect(session: Session, options: ReplayOptions, report: RunReport): Promise<RunReport> {
+  if (report.outcome !== 'passed' || options.screenshots) {
+    [report.page, report.screenshot] = await Promise.all([session.evidence(), session.screenshot()]);
+  }
+  await session.network.bodiesRead();
+  session.throwIfLost();
+  return {
+    ...report,
+    output: session.secrets.maskAll(session.output),
+    effects: session.effects.map(({ name }) => name),
+    downloads: session.downloads,
+    traffic: session.traffic.map((exchange) => ({ ...exchange })),
+    warnings: [...session.warnings],
+  };
+}
+
+export async function replaySteps(
+  stage: Stage,
+  skill: Skill,
+  { route, steps, sample }: { route: 'ui' | 'url'; steps: Step[]; sample?: Sample },
+  options: ReplayOptions,
+): Promise<RunReport> {
+  const { contract } = skill;
+  const report = blankReport(route);
+  let early = checksAt('before-effect', contract, sample);
+  const beforeEffect = async (session: Session): Promise<void> => {
+    report.checks.push(...(await runChecks(early, subjectOf(session))));
+    early = [];
+    const failure = failureOf(report.checks);
+    if (failure) throw new StepFailure(failure.kind, failure.message);
+  };
+  const session = await openSession(stage, skill, { ...options, beforeEffect });
+  try {
+    await runSteps(session, steps, options, report);
+    if (report.outcome === 'passed') {
+      const subject = subjectOf(session);
+      report.checks.push(...(await runChecks([...early, ...checksAt('end', contract, sample)], subject)));
+      report.checks.push(...(await judgeOutput(contract, sample, subject)));
+      const failure = failureOf(report.checks);
+      if (failure) Object.assign(report, { outcome: 'failed', failure });
+    }
+    return await collect(session, options, report);
+  } finally {
+    await session.close();
+  }
+}

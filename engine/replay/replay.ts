@@ -1,0 +1,87 @@
+// Runs a skill with no model: by its fast route if it has one that serves, and otherwise by its steps.
+
+import type { RunReport, StepOutcome, StepRecord } from '../browser/report.js';
+import type { Stage } from '../browser/stage.js';
+import type { Sample } from '../skill/contract.js';
+import type { FastRoute, Step } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
+import { encodingValues } from './api-route.js';
+import { readBackIn } from './effect-outcome.js';
+import { blankReport, sampleWith } from './judgement.js';
+import { replayApi } from './replay-api.js';
+import { replaySteps } from './replay-steps.js';
+import { openSession, type Session, type SessionOptions } from './session.js';
+
+export interface ReplayOptions extends Omit<SessionOptions, 'beforeEffect'> {
+  /** `auto` falls back from the fast route to the steps; `fast` does not. */
+  route?: 'auto' | 'ui' | 'fast';
+  /** By default, the contract's sample with the same inputs, if there is one. */
+  sample?: Sample;
+  /** One for each step, and the last page even when the run passes. */
+  screenshots?: boolean;
+  onStep?: (record: StepRecord) => void;
+  /** Called in place of `session.runStep` for each of the skill's steps. */
+  intercept?: (session: Session, step: Step, index: number) => Promise<StepOutcome>;
+}
+
+function unusable(route: RunReport['route'], message: string): RunReport {
+  return { ...blankReport(route), outcome: 'failed', failure: { kind: 'fast-route', message } };
+}
+
+async function replayFast(stage: Stage, skill: Skill, fast: FastRoute, options: ReplayOptions): Promise<RunReport> {
+  const { steps } = skill.playbook;
+  const { sample } = options;
+  const resumeAt = fast.kind === 'url' ? steps.findIndex(({ id }) => id === fast.resumeAt) : steps.length;
+  if (resumeAt < 0) return unusable('url', 'The fast route resumes at a step that the playbook does not have.');
+  // A route that stood in for an effect would escape its approval, and the fallback could cause it twice.
+  if (steps.slice(0, resumeAt).some(({ effect, actor }) => effect || actor)) {
+    return unusable(fast.kind, "A fast route may not stand in for an effect or for a person's step.");
+  }
+  if (fast.kind === 'api') return replayApi(stage, skill, { route: fast, sample }, options);
+  const shortcut: Step = {
+    id: 'fast',
+    intent: 'Open the prefilled address',
+    action: 'navigate',
+    url: encodingValues(fast.url),
+  };
+  return replaySteps(stage, skill, { route: 'url', steps: [shortcut, ...steps.slice(resumeAt)], sample }, options);
+}
+
+async function byBestRoute(stage: Stage, skill: Skill, options: ReplayOptions): Promise<RunReport> {
+  const { fast, steps } = skill.playbook;
+  const { route = 'auto', sample } = options;
+  const bySteps = (): Promise<RunReport> => replaySteps(stage, skill, { route: 'ui', steps, sample }, options);
+  if (!fast || route === 'ui') return route === 'fast' ? unusable('ui', 'The playbook has no fast route.') : bySteps();
+
+  const quick = await replayFast(stage, skill, fast, options);
+  const { failure, withheld, effects } = quick;
+  const message = failure?.message ?? (withheld?.stepId === 'fast' ? withheld.reason : undefined);
+  if (message === undefined || route === 'fast' || effects.length > 0 || failure?.inLogin) return quick;
+  const report = await bySteps();
+  return report.failure ? report : { ...report, degraded: { kind: 'fast-route', message } };
+}
+
+/** A broken skill is a report. It throws only if the browser is lost, the signal aborts, or the set-up is wrong. */
+export async function replay(stage: Stage, skill: Skill, options: ReplayOptions): Promise<RunReport> {
+  const started = performance.now();
+  const sample = options.sample ?? sampleWith(stage, skill, options.inputs);
+  const report = await byBestRoute(stage, skill, { ...options, sample });
+  return { ...report, durationMs: Math.round(performance.now() - started) };
+}
+
+/** Asks the site, in a fresh browser, whether a step's effect happened. Undefined when that cannot be told. */
+export async function readBack(
+  stage: Stage,
+  skill: Skill,
+  stepId: string,
+  inputs: SessionOptions['inputs'],
+): Promise<boolean | undefined> {
+  const step = skill.playbook.steps.find(({ id }) => id === stepId);
+  if (!step?.expect?.readBack) return undefined;
+  const session = await openSession(stage, skill, { inputs, effects: { mode: 'stop' } });
+  try {
+    return session.loginProblem ? undefined : await readBackIn(session, step);
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,209 @@
+// One fresh browser context at work for one skill. Everything that reaches its pages passes the same guards.
+import type { BrowserContext, Page, Download as Transfer } from 'playwright';
+import { evidenceOf, screenshotOf } from '../browser/evidence.js';
+import { Origins } from '../browser/origins.js';
+import type { Lease } from '../browser/pool.js';
+import type { Download, Exchange, PageEvidence, StepOutcome } from '../browser/report.js';
+import type { Tab } from '../browser/settle.js';
+import { type Stage, type Timeouts, timeoutsOf } from '../browser/stage.js';
+import { Tabs } from '../browser/tabs.js';
+import { Traffic } from '../browser/traffic.js';
+import type { EffectPolicy } from '../guards/guards.js';
+import { HeldWrites } from '../guards/held-writes.js';
+import { Secrets } from '../secrets/secrets.js';
+import type { Inputs, Output } from '../skill/contract.js';
+import type { Step } from '../skill/playbook.js';
+import { originsOf, type Skill } from '../skill/skill.js';
+import { type ActRequest, type ActResult, act } from '../verbs/act.js';
+import { type Extraction, type ExtractRequest, extract } from '../verbs/extract.js';
+import { type ObserveRequest, observeMasked, type View } from '../verbs/observe.js';
+import { logIn } from './login.js';
+import { type StepOptions, StepRun } from './step-run.js';
+
+export type { StepOutcome } from '../browser/report.js';
+export type { EffectPolicy, PendingEffect } from '../guards/guards.js';
+
+export interface SessionOptions {
+  inputs: Inputs;
+  effects: EffectPolicy;
+  /** The steps are not a reviewed playbook's, so outside a sandbox unexpected write requests are held back too. */
+  exploring?: boolean;
+  /** `fresh` ignores the saved login, and so tests the login steps. With `false`, the caller drives them. */
+  login?: boolean | 'fresh';
+  careful?: boolean;
+  /** Keeps request headers and textual replies in the traffic. */
+  keepBodies?: boolean;
+  /** Aborting cuts the browser off from the network at once. */
+  signal?: AbortSignal;
+  /** Tells a person that a step is theirs. The run then waits for its expectation, unless this resolves to false. */
+  awaitHuman?: (step: Step) => Promise<unknown>;
+  /** Runs just before the first effect is approved or withheld. */
+  beforeEffect?: (session: Session) => Promise<void>;
+}
+
+export class Session implements Tab {
+  readonly context: BrowserContext;
+  readonly inputs: Inputs;
+  /** What the steps have extracted so far, unmasked. */
+  readonly output: Output = {};
+  readonly secrets: Secrets;
+  readonly origins: Origins;
+  readonly timeouts: Timeouts;
+  readonly tabs: Tabs;
+  readonly network: Traffic;
+  readonly heldWrites: HeldWrites | undefined;
+  /** Downloads that began; `downloads` are those that were received. */
+  readonly transfers: Transfer[] = [];
+  readonly downloads: Download[] = [];
+  /** The effects that were started. */
+  readonly effects: { name: string; stepId: string }[] = [];
+  readonly warnings = new Set<string>();
+  /** Why logging in did not succeed. Every step then ends the same way. */
+  loginProblem: Pick<StepOutcome, 'failure' | 'withheld'> | undefined;
+  /** Where a saved login was seen to hold, until a step runs. A playbook that begins there need not load it again. */
+  readyAt: string | undefined;
+  private running: StepRun | undefined;
+  private lost = false;
+  private stepsMade = 0;
+  private cutting: Promise<void> | undefined;
+  private readonly onAbort = (): void => {
+    this.cutting = this.lease.cut();
+  };
+
+  constructor(
+    readonly stage: Stage,
+    readonly skill: Skill,
+    readonly options: SessionOptions,
+    private readonly lease: Lease,
+  ) {
+    this.context = lease.context;
+    this.inputs = options.inputs;
+    this.secrets = new Secrets(stage.env);
+    this.origins = new Origins(originsOf(skill));
+    this.timeouts = timeoutsOf(stage);
+    this.network = new Traffic(lease.context, this.origins, this.secrets, options.keepBodies);
+    const lose = (): void => {
+      this.lost = true;
+    };
+    this.tabs = new Tabs(
+      lease.context,
+      lease.page,
+      (page) => page.on('download', (transfer) => this.transfers.push(transfer)).on('crash', lose),
+      (dialog) => this.running?.answer(dialog) ?? dialog.dismiss(),
+    );
+    if (options.exploring && !skill.contract.sandbox) {
+      const warn = (message: string): unknown => this.warnings.add(this.mask(message));
+      this.heldWrites = new HeldWrites(skill, this.origins, this.network, warn);
+    }
+    lease.sendOnce((host, port) =>
+      this.network.pendingWrites(
+        this.effects.map(({ stepId }) => stepId),
+        host,
+        port,
+      ),
+    );
+    lease.context.on('close', lose);
+    options.signal?.addEventListener('abort', this.onAbort);
+  }
+
+  get page(): Page {
+    return this.tabs.current;
+  }
+
+  get traffic(): readonly Exchange[] {
+    return this.network.exchanges;
+  }
+
+  /** The browser is gone, which says nothing of the site. */
+  get isLost(): boolean {
+    return this.lost || this.options.signal?.aborted === true || !this.context.browser()?.isConnected();
+  }
+
+  throwIfLost(): void {
+    this.options.signal?.throwIfAborted();
+    if (this.isLost) throw new Error('The browser crashed or was closed during the run.');
+  }
+
+  requestsInFlight(): number {
+    return this.network.inFlight();
+  }
+
+  /** A broken page or a refusal is a result. It throws only for a lost browser, a missing secret or a bad skill. */
+  async runStep(step: Step, options: StepOptions = {}): Promise<StepOutcome> {
+    this.throwIfLost();
+    if (this.loginProblem) {
+      const { id, intent, action } = step;
+      return {
+        record: { id, intent, action, status: 'skipped', reason: 'Not logged in.', durationMs: 0 },
+        ...this.loginProblem,
+      };
+    }
+    this.network.stepId = step.id;
+    const isThere = step.action === 'navigate' && step.url === this.readyAt && !step.expect?.request && !options.watch;
+    this.readyAt = undefined;
+    this.running = new StepRun(this, step, { ...options, isThere });
+    return this.running.run();
+  }
+
+  /** Opens the contract's address. */
+  openStart(): Promise<StepOutcome> {
+    return this.runStep({ id: 'start', intent: 'Open the site', action: 'navigate', url: this.skill.contract.url });
+  }
+
+  /** For the steps that the verbs make. */
+  nextStepId(action: string): string {
+    return `${action}-${++this.stepsMade}`;
+  }
+
+  observe(request: ObserveRequest = {}): Promise<View> {
+    return observeMasked(this, request);
+  }
+
+  act(request: ActRequest): Promise<ActResult> {
+    return act(this, request);
+  }
+
+  extract(request: ExtractRequest): Promise<Extraction> {
+    return extract(this, request);
+  }
+
+  screenshot(): Promise<Uint8Array | undefined> {
+    return screenshotOf(this.page, this.secrets);
+  }
+
+  evidence(): Promise<PageEvidence> {
+    return evidenceOf(this, this.page);
+  }
+
+  mask(text: string): string {
+    return this.secrets.mask(text);
+  }
+
+  async close(): Promise<void> {
+    this.options.signal?.removeEventListener('abort', this.onAbort);
+    this.lease.release();
+    await this.cutting;
+  }
+}
+
+/** Logs in first, if the skill's site has a login. */
+export async function openSession(stage: Stage, skill: Skill, options: SessionOptions): Promise<Session> {
+  options.signal?.throwIfAborted();
+  const lease = await stage.pool.acquire(skill.playbook.environment);
+  const session = new Session(stage, skill, options, lease);
+  try {
+    options.signal?.throwIfAborted();
+    await lease.allow(session.origins);
+    const { heldWrites } = session;
+    if (heldWrites) await lease.context.route(/^https?:/, (route) => heldWrites.screen(route).catch(() => undefined));
+    const granted = skill.contract.permissions.browser ?? [];
+    if (granted.length > 0) await lease.context.grantPermissions(granted);
+    if (stage.pool.isRemote)
+      session.warnings.add('A remote browser has no filtering proxy, so origins are only partly enforced.');
+    if (skill.site?.login && options.login !== false) session.loginProblem = await logIn(session, skill.site.login);
+    return session;
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+}

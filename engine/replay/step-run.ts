@@ -1,0 +1,228 @@
+// One step from start to end: fill, guard, act, await what it should cause, and say what happened.
+import type { Dialog } from 'playwright';
+import { waitForTarget } from '../browser/locate.js';
+import { isNetworkAddress } from '../browser/origins.js';
+import type { ElementFacts } from '../browser/page/facts.js';
+import type { Failure, StepOutcome, StepRecord } from '../browser/report.js';
+import { wasIgnored } from '../browser/settle.js';
+import { StepFailure } from '../browser/step-failure.js';
+import { messageOf, SetupError, UsageError } from '../errors.js';
+import { riskOfQuestion } from '../guards/gate.js';
+import { admitEffect, guard, offOrigins, Refused, undeclaredEffect } from '../guards/guards.js';
+import { fillStep, fillWithSecrets, guardSecrets, typedText, typesOneTimeCode } from '../guards/step-values.js';
+import type { Anchor } from '../skill/anchors.js';
+import type { Output } from '../skill/contract.js';
+import { describeExpectation } from '../skill/describe.js';
+import { type Step, targetOf } from '../skill/playbook.js';
+import { awaitCaused, awaitPerson, type Marks, marksOf } from './consequences.js';
+import { confirmEffect, settleEffect } from './effect-outcome.js';
+import { unlessFrozen } from './frozen.js';
+import { navigate } from './navigation.js';
+import { perform } from './perform.js';
+import type { Session } from './session.js';
+
+export interface StepOptions {
+  /** By default, the skill's own anchor for the step. */
+  anchor?: Anchor;
+  timeoutMs?: number;
+  quietMs?: number;
+  /** Lets the page settle afterwards, follows a tab that opened and receives a download that began. */
+  watch?: boolean;
+  /** The step is one of the site's login steps. */
+  inLogin?: boolean;
+}
+
+interface Done {
+  status: StepRecord['status'];
+  reason?: string;
+  output?: Output;
+}
+
+export class StepRun {
+  private readonly marks: Marks;
+  private readonly timeoutMs: number;
+  private readonly quietMs: number | undefined;
+  private readonly caused: NonNullable<StepOutcome['caused']> = {};
+  private effectStarted = false;
+  /** Raised by the caller's own approval or record keeping, so no fault of the page. */
+  private callerError: unknown;
+  private dialogRefusal: Refused | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly step: Step,
+    private readonly options: StepOptions & { isThere: boolean },
+  ) {
+    this.marks = marksOf(session);
+    this.timeoutMs = options.timeoutMs ?? session.timeouts.stepMs;
+    this.quietMs = options.quietMs ?? session.timeouts.quietMs;
+  }
+
+  async run(): Promise<StepOutcome> {
+    const { session, step } = this;
+    const started = performance.now();
+    const { status, reason, ...rest } = await unlessFrozen(session, this.attempt()).catch((error) =>
+      this.explain(error),
+    );
+    session.heldWrites?.allow(step.action === 'navigate' ? 'loading' : 'nothing');
+    if (rest.output) Object.assign(session.output, rest.output);
+    const record: StepRecord = {
+      id: step.id,
+      intent: session.mask(step.intent),
+      action: step.action,
+      status,
+      reason: reason && session.mask(reason),
+      expected: step.expect && session.mask(describeExpectation(step.expect)),
+      durationMs: Math.round(performance.now() - started),
+    };
+    return { record, ...rest, output: session.secrets.maskAll(rest.output), caused: this.caused };
+  }
+
+  /** A confirm or prompt is dismissed unless the step says otherwise, and agreeing to one passes the gate too. */
+  async answer(dialog: Dialog): Promise<void> {
+    const { session, step } = this;
+    if (dialog.type() === 'beforeunload') return dialog.accept();
+    this.caused.dialog = session.mask(dialog.message());
+    if (!step.dialog?.accept) return dialog.dismiss();
+    try {
+      const gated = dialog.type() !== 'alert' && !step.effect && !session.skill.contract.sandbox;
+      const risk = gated ? riskOfQuestion(dialog.message()) : undefined;
+      if (risk) throw undeclaredEffect(risk, `The page asked "${dialog.message()}"`);
+      const { text } = step.dialog;
+      // A dialog does not say which frame opened it, so every frame must be one that may see the secret.
+      for (const frame of dialog.page()?.frames() ?? []) guardSecrets(session, text ?? '', frame.url());
+      return await dialog.accept(text === undefined ? dialog.defaultValue() : fillWithSecrets(session, text));
+    } catch (error) {
+      if (error instanceof Refused) this.dialogRefusal = error;
+      else if (error instanceof UsageError || error instanceof SetupError) this.callerError = error;
+      return dialog.dismiss();
+    }
+  }
+
+  private async attempt(): Promise<Done> {
+    const { session, step } = this;
+    const target = targetOf(step);
+    // A code lasts 30 s, so it is made only once its field is there.
+    if (target && !step.optional && typesOneTimeCode(session, step)) {
+      await waitForTarget(session, target, { timeoutMs: this.timeoutMs });
+    }
+    const filled = await fillStep(session, step);
+    if (step.actor === 'human') {
+      await awaitPerson(session, step, filled, this.marks, () => this.admit());
+      return { status: 'ok' };
+    }
+    let done = await this.act(filled);
+    if (done.status === 'skipped') return done;
+    try {
+      await this.awaitResult(filled);
+    } catch (error) {
+      const mayRepeat = step.action === 'click' && !step.effect && error instanceof StepFailure && !this.caused.dialog;
+      if (!mayRepeat || !(await wasIgnored(session, this.marks.traffic))) throw error;
+      done = { ...(await this.act(filled)), status: 'retry', reason: 'The page ignored the first click.' };
+      await this.awaitResult(filled);
+    }
+    const refused = this.lateRefusal();
+    if (refused) throw refused;
+    if (this.callerError) throw this.callerError;
+    if (this.effectStarted) await confirmEffect(session, step, this.marks);
+    return done;
+  }
+
+  private async act(step: Step): Promise<Done> {
+    const { session } = this;
+    switch (step.action) {
+      case 'navigate':
+      case 'back':
+        await this.beforeAction(step, undefined);
+        if (step.action !== 'navigate') await navigate(session, session.page);
+        else if (!this.options.isThere) await navigate(session, session.page, step.url);
+        return { status: 'ok' };
+      case 'switch-tab':
+        session.tabs.switchTo(step.tab);
+        return { status: 'ok' };
+      case 'close-tab':
+        await session.tabs.closeCurrent();
+        return { status: 'ok' };
+      case 'script': {
+        await this.beforeAction(step, undefined);
+        const result: unknown = await session.page.evaluate(`(${step.source})(${JSON.stringify(session.inputs)})`);
+        const isOutput = result !== null && typeof result === 'object' && !Array.isArray(result);
+        return { status: 'ok', output: isOutput ? (result as Output) : undefined };
+      }
+      default: {
+        const anchors = this.options.inLogin ? session.skill.site?.anchors : session.skill.anchors;
+        return perform(session, step, {
+          anchor: 'anchor' in this.options ? this.options.anchor : anchors?.steps[step.id],
+          inputs: session.inputs,
+          careful: session.options.careful,
+          timeoutMs: this.timeoutMs,
+          quietMs: this.quietMs,
+          beforeAction: (facts) => this.beforeAction(step, facts),
+        });
+      }
+    }
+  }
+
+  private async beforeAction(filled: Step, facts: ElementFacts | undefined): Promise<void> {
+    const { session, step } = this;
+    const inLogin = this.options.inLogin === true;
+    const purpose = guard(session, filled, facts, inLogin);
+    guardSecrets(session, typedText(step), filled.action === 'navigate' ? filled.url : (facts?.origin ?? ''));
+    await this.admit();
+    const loads = step.action === 'navigate' || step.action === 'back';
+    session.heldWrites?.allow(this.effectStarted || inLogin ? 'anything' : loads ? 'loading' : (purpose ?? 'nothing'));
+  }
+
+  private async admit(): Promise<void> {
+    if (!this.step.effect || this.effectStarted) return;
+    try {
+      await admitEffect(this.session, this.step, this.step.effect);
+    } catch (error) {
+      if (!(error instanceof Refused || error instanceof StepFailure)) this.callerError = error;
+      throw error;
+    }
+    this.effectStarted = true;
+  }
+
+  private async awaitResult(filled: Step): Promise<void> {
+    const { watch = false } = this.options;
+    // What the step set off must be over before another step can be blamed for it, or given its dialog.
+    const lingers = !this.step.expect && (this.effectStarted || this.step.dialog !== undefined);
+    const settles = watch || lingers || this.session.heldWrites !== undefined;
+    const options = { timeoutMs: this.timeoutMs, quietMs: this.quietMs, watch, settles };
+    Object.assign(this.caused, await awaitCaused(this.session, filled.expect ?? {}, this.marks, options));
+  }
+
+  /** What the guards stopped after the action itself had been let through. */
+  private lateRefusal(): Refused | undefined {
+    const { session } = this;
+    const held = session.heldWrites?.take();
+    if (held) return undeclaredEffect('write', `The page tried to send ${held}, which was held back`);
+    const document = session.network.documentOf(session.page);
+    const address = document?.blocked === 'origin' ? document.url : session.page.url();
+    return isNetworkAddress(address) && (document?.blocked === 'origin' || !session.origins.allows(address))
+      ? offOrigins(address)
+      : this.dialogRefusal;
+  }
+
+  private async explain(thrown: unknown): Promise<Done & Omit<StepOutcome, 'record'>> {
+    const { session, step } = this;
+    if (this.callerError) throw this.callerError;
+    session.throwIfLost();
+    const error = thrown instanceof Refused ? thrown : (this.lateRefusal() ?? thrown);
+    const message = session.mask(messageOf(error)).split('\n')[0] ?? '';
+    const kind = error instanceof StepFailure ? error.kind : 'not-actionable';
+    const failure: Failure = { kind, message, stepId: step.id, ...(this.options.inLogin && { inLogin: true }) };
+
+    if (this.effectStarted && session.options.effects.mode === 'ask') {
+      const happened = await settleEffect(session, step, this.marks);
+      session.throwIfLost();
+      if (happened) return { status: 'ok', reason: `Confirmed by reading it back. ${message}` };
+      return { status: 'failed', reason: message, failure, uncertain: happened === undefined };
+    }
+    if (thrown instanceof UsageError || thrown instanceof SetupError) throw thrown;
+    if (error instanceof Refused)
+      return { status: 'skipped', reason: message, withheld: { ...error.refusal, reason: message } };
+    return { status: 'failed', reason: message, failure };
+  }
+}

@@ -1,0 +1,38 @@
+import type { Stage } from '../browser/stage.js';
+import type { Measure } from '../forge/proposal.js';
+import { replay } from '../replay/replay.js';
+import type { Inputs } from '../skill/contract.js';
+import type { Playbook } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
+
+const RUNS = 5;
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? 0;
+}
+
+function stepsRun({ fast, steps }: Playbook): number {
+  if (!fast) return steps.length;
+  return fast.kind === 'api' ? 1 : 1 + steps.length - steps.findIndex(({ id }) => id === fast.resumeAt);
+}
+
+/** The two take turns, so that a busy moment of the machine or the site slows both. */
+export async function measure(
+  stage: Stage,
+  skills: [Skill, Skill],
+  inputs: Inputs,
+  signal?: AbortSignal,
+): Promise<[Measure, Measure]> {
+  const times = new Map(skills.map((skill) => [skill, [] as number[]]));
+  for (let run = 0; run < RUNS; run++) {
+    for (const [skill, taken] of times) {
+      taken.push((await replay(stage, skill, { inputs, effects: { mode: 'stop' }, signal })).durationMs);
+    }
+  }
+  const measureOf = (skill: Skill): Measure => ({
+    route: skill.playbook.fast?.kind ?? 'ui',
+    steps: stepsRun(skill.playbook),
+    medianMs: Math.max(1, Math.round(median(times.get(skill) ?? []))),
+  });
+  return [measureOf(skills[0]), measureOf(skills[1])];
+}

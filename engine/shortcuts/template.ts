@@ -1,0 +1,151 @@
+// Finds the template that turns each run's inputs into the text, address or JSON that the run was seen to use.
+import type { Inputs } from '../skill/contract.js';
+import { fill, placeholdersIn } from '../skill/placeholders.js';
+
+export interface Sighting<T> {
+  inputs: Inputs;
+  seen: T;
+}
+
+const DATE_FORMATS = [
+  ...['/', '-', '.'].flatMap((sign) =>
+    ['DD MM YYYY', 'MM DD YYYY', 'YYYY MM DD', 'D M YYYY', 'M D YYYY', 'YYYY M D', 'DD MM YY', 'MM DD YY'].map(
+      (order) => order.replaceAll(' ', sign),
+    ),
+  ),
+  ...['YYYYMMDD', 'DDMMYYYY', 'YYMMDD', 'D MMM YYYY', 'D MMMM YYYY', 'DD-MMM-YYYY', 'MMM D, YYYY', 'MMMM D, YYYY'],
+];
+/** Some sites send a date as three fields. One run alone cannot tell such a part from any other small number. */
+const DATE_PARTS = ['YYYY-MM', 'YYYY', 'MM', 'DD', 'M', 'D', 'MMMM', 'MMM'];
+/** Bounds the search in a text where short values, such as 1, occur many times. */
+const MAX_READINGS = 200;
+const MAX_TEXT_LENGTH = 2000;
+const URL_DELIMITER = /([/?&=#])/;
+const WORD_SIGN = /[\p{L}\p{N}]/u;
+
+interface Form {
+  placeholder: string;
+  text: string;
+}
+
+/** The ways in which a site may write each input. The longest come first, and among equals the plainest. */
+function formsOf(inputs: Inputs, withParts: boolean): Form[] {
+  const forms = Object.entries(inputs).flatMap(([name, value]) => {
+    const formats = /^\d{4}-\d\d-\d\d$/.test(String(value)) ? [...DATE_FORMATS, ...(withParts ? DATE_PARTS : [])] : [];
+    return ['', '|lower', '|upper', '|base64', ...formats.map((format) => `|date:${format}`)].map((filter) => {
+      const placeholder = `{{inputs.${name}${filter}}}`;
+      return { placeholder, text: fill(placeholder, { inputs }) };
+    });
+  });
+  return forms.filter(({ text }) => text !== '').sort((a, b) => b.text.length - a.text.length);
+}
+
+function splitsWord(text: string, at: number): boolean {
+  const [before = '', after = ''] = [text[at - 1], text[at]];
+  return WORD_SIGN.test(before) && WORD_SIGN.test(after) && /\d/.test(before) === /\d/.test(after);
+}
+
+/** Every way to read a text as inputs and fixed words, those that use the inputs first. */
+function* readings(text: string, forms: Form[], from = 0): Generator<string> {
+  for (let at = from; at < text.length; at++) {
+    if (splitsWord(text, at)) continue;
+    for (const form of forms) {
+      const end = at + form.text.length;
+      if (!text.startsWith(form.text, at) || splitsWord(text, end)) continue;
+      for (const rest of readings(text, forms, end)) yield text.slice(from, at) + form.placeholder + rest;
+    }
+  }
+  yield text.slice(from);
+}
+
+function fits(template: string, { inputs, seen }: Sighting<string>): boolean {
+  try {
+    return fill(template, { inputs }) === seen;
+  } catch {
+    return false;
+  }
+}
+
+/** With one sighting this is the likeliest reading. With more, what never changed is taken to be fixed. */
+export function textTemplate(sightings: Sighting<string>[]): string | undefined {
+  const [first] = sightings;
+  if (!first) return undefined;
+  const fitsAll = (template: string) => sightings.every((sighting) => fits(template, sighting));
+  if ((sightings.length > 1 || first.seen.length > MAX_TEXT_LENGTH) && fitsAll(first.seen)) return first.seen;
+  for (const { inputs, seen } of sightings.filter(({ seen }) => seen.length <= MAX_TEXT_LENGTH)) {
+    let tried = 0;
+    for (const template of readings(seen, formsOf(inputs, sightings.length > 1))) {
+      if (fitsAll(template)) return template;
+      if (++tried === MAX_READINGS) break;
+    }
+  }
+  return undefined;
+}
+
+function decoded(part: string, inQuery: boolean): string {
+  try {
+    return decodeURIComponent(inQuery ? part.replaceAll('+', ' ') : part);
+  } catch {
+    return part;
+  }
+}
+
+function encoded(template: string): string {
+  return template
+    .split(/(\{\{inputs\.[^}]*\}\})/)
+    .map((piece, index) => (index % 2 === 1 ? `${piece.slice(0, -2)}|url}}` : encodeURIComponent(piece)))
+    .join('');
+}
+
+/** The origin and the names of parameters are always fixed, so no input can point the address at another site. */
+export function urlTemplate(sightings: Sighting<string>[]): string | undefined {
+  if (!sightings.every(({ seen }) => /^https?:/.test(seen) && URL.canParse(seen))) return undefined;
+  const split = sightings.map(({ inputs, seen }) => {
+    const { origin, pathname, search, hash } = new URL(seen);
+    return { inputs, origin, parts: (pathname + search + hash).split(URL_DELIMITER) };
+  });
+  const [first] = split;
+  if (!first || split.some(({ origin, parts }) => origin !== first.origin || parts.length !== first.parts.length)) {
+    return undefined;
+  }
+  const parts = first.parts.map((part, index) => {
+    const isStructure = index % 2 === 1 || first.parts[index + 1] === '=';
+    if (isStructure) return split.every(({ parts }) => parts[index] === part) ? part : undefined;
+    const inQuery = first.parts.slice(0, index).includes('?');
+    const template = textTemplate(
+      split.map(({ inputs, parts }) => ({ inputs, seen: decoded(parts[index] ?? '', inQuery) })),
+    );
+    return template && (placeholdersIn(template).length > 0 ? encoded(template) : part);
+  });
+  return parts.includes(undefined) ? undefined : first.origin + parts.join('');
+}
+
+/** A number or boolean that follows an input becomes that input's bare placeholder, which is sent in the input's type. */
+export function jsonTemplate(sightings: Sighting<unknown>[]): unknown {
+  const [first] = sightings;
+  if (!first || sightings.some(({ seen }) => typeof seen !== typeof first.seen)) return undefined;
+  const { seen, inputs } = first;
+  const bare = (holds: (value: unknown, sighting: Sighting<unknown>) => boolean) =>
+    Object.keys(inputs).find((name) => sightings.every((sighting) => holds(sighting.inputs[name], sighting)));
+  if (typeof seen === 'string') {
+    const template = textTemplate(sightings as Sighting<string>[]);
+    const typed = Object.keys(inputs).find(
+      (name) => typeof inputs[name] !== 'string' && template === `{{inputs.${name}}}`,
+    );
+    return typed ? `{{inputs.${typed}|trim}}` : template;
+  }
+  if (seen === null || typeof seen !== 'object') {
+    if (sightings.every((sighting) => sighting.seen === seen)) return seen;
+    const name = bare((value, sighting) => value === sighting.seen);
+    return name && `{{inputs.${name}}}`;
+  }
+  const keys = Object.keys(seen);
+  if (sightings.some((other) => other.seen === null || String(Object.keys(other.seen as object)) !== String(keys))) {
+    return undefined;
+  }
+  const values = keys.map((key) =>
+    jsonTemplate(sightings.map((other) => ({ ...other, seen: (other.seen as Record<string, unknown>)[key] }))),
+  );
+  if (values.includes(undefined)) return undefined;
+  return Array.isArray(seen) ? values : Object.fromEntries(keys.map((key, index) => [key, values[index]]));
+}

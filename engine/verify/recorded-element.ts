@@ -1,0 +1,58 @@
+// Finds the element that a recorder meant, from the several selectors that it wrote for it.
+
+import { type Sighted, sight } from '../anchors/survey.js';
+import { fold } from '../browser/page/text.js';
+import { until } from '../browser/settle.js';
+import type { Session } from '../replay/session.js';
+import { fillAll } from '../skill/placeholders.js';
+import type { Target } from '../skill/target.js';
+
+export interface Finding {
+  /** A part of a control stands for the whole. */
+  control?: boolean;
+  wait?: boolean;
+  /** The targets are a recorder's, whose rule is to take the first of several matches. */
+  recorded?: boolean;
+}
+
+/** A selector by position matches whatever is in that place, so the recorded words, if any, must bear it out. */
+function saysAnyOf({ fingerprint: { name, text, label } }: Sighted, words: string[], session: Session): boolean {
+  const says = [name, text, label].map((one) => fold(fillAll(one, session))).filter(Boolean);
+  return words.length === 0 || words.some((word) => says.some((one) => one.includes(word) || word.includes(one)));
+}
+
+/** A recorder names a link that has no name of its own by the cell around it. Its CSS says which was clicked. */
+async function innerControl(session: Session, outer: Sighted, targets: Target[]): Promise<Sighted> {
+  const byMarkup = outer.signs.length === 0 && targets.find(({ css }) => css);
+  const [inner, other] = byMarkup ? await sight(session, byMarkup, true).catch(() => []) : [];
+  return inner && !other && inner.frame === outer.frame && inner.ancestors.includes(outer.id) ? inner : outer;
+}
+
+/** The element of the first target that names just one. */
+export async function findElement(
+  session: Session,
+  written: Target[],
+  { control = false, wait = true, recorded = false }: Finding = {},
+): Promise<Sighted | undefined> {
+  const targets = fillAll(written, session);
+  const words = recorded && control ? targets.flatMap(({ name, text }) => name ?? text ?? []) : [];
+  let several: Sighted | undefined;
+  let other: Sighted | undefined;
+  const probe = async (): Promise<Sighted | undefined> => {
+    [several, other] = [undefined, undefined];
+    for (const target of targets) {
+      const [first, second] = await sight(session, target, control).catch(() => []);
+      if (first && !saysAnyOf(first, words.map(fold), session)) other ??= second ? undefined : first;
+      else if (first && !second) return recorded && control ? innerControl(session, first, targets) : first;
+      else several ??= first;
+    }
+    return undefined;
+  };
+  const found = (await (wait ? until(session, probe) : probe())) ?? (recorded ? several : undefined);
+  if (!found && other) {
+    const now = other.fingerprint.name || other.fingerprint.text;
+    const warning = `A click that was recorded on "${words[0]}" now lands on "${now}". Check that this is what you meant.`;
+    session.warnings.add(session.mask(warning));
+  }
+  return found ?? other;
+}

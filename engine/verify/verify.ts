@@ -1,0 +1,46 @@
+// The verifier: replays a skill's samples in fresh browsers, against its contract, with no model.
+
+import type { RunReport } from '../browser/report.js';
+import type { Stage } from '../browser/stage.js';
+import { holds, sampleInputs } from '../replay/judgement.js';
+import { type ReplayOptions, replay } from '../replay/replay.js';
+import type { Sample } from '../skill/contract.js';
+import type { Skill } from '../skill/skill.js';
+
+export { holds, sampleInputs };
+
+export interface VerifyOptions extends Omit<ReplayOptions, 'inputs' | 'effects' | 'sample'> {
+  /** How often each sample must pass. Another round starts only if the last one passed. */
+  times?: number;
+  samples?: Sample[];
+}
+
+export interface Verification {
+  passed: boolean;
+  runs: { sample: string; report: RunReport }[];
+}
+
+/** A contract with no samples is tried with its defaults. */
+export function samplesOf({ contract }: Skill): Sample[] {
+  return contract.samples.length > 0 ? contract.samples : [{ name: 'defaults', inputs: {}, expect: {}, checks: [] }];
+}
+
+export function whyNot({ failure, withheld, degraded }: RunReport): string {
+  return (failure ?? degraded)?.message ?? withheld?.reason ?? 'It did not pass.';
+}
+
+export async function verify(stage: Stage, skill: Skill, options: VerifyOptions = {}): Promise<Verification> {
+  const { times = 1, samples: chosen, ...rest } = options;
+  const samples = chosen?.length ? chosen : samplesOf(skill);
+  const runs: Verification['runs'] = [];
+  // A fast route that fails is a fault, even though the steps served in its place.
+  const allPassed = (): boolean => runs.every(({ report }) => holds(report) && !report.degraded);
+  for (let round = 0; round < Math.max(times, 1) && allPassed(); round++) {
+    for (const sample of samples) {
+      const inputs = sampleInputs(stage, skill, sample);
+      const report = await replay(stage, skill, { ...rest, inputs, sample, effects: { mode: 'stop' } });
+      runs.push({ sample: sample.name, report });
+    }
+  }
+  return { passed: allPassed(), runs };
+}
