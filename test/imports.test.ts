@@ -5,7 +5,12 @@ import { parse } from '@babel/parser';
 import { describe, expect, it } from 'vitest';
 import { packagePath } from '../engine/package-root.js';
 
-const BASE = ['engine/errors', 'engine/package-root', 'engine/skill/'];
+/** The engine's folders, in the order of the pipeline. Each may import those before it. */
+const ENGINE =
+  'skill secrets store forge alerts browser anchors guards verbs replay verify triage shortcuts repair import export learning eval'
+    .split(' ')
+    .map((folder) => `engine/${folder}/`);
+const BASE = ['engine/errors', 'engine/package-root'];
 
 /** The first row that a file falls under is its row. A folder may always import from itself. */
 const MAY_IMPORT = {
@@ -15,18 +20,14 @@ const MAY_IMPORT = {
   'activities/': ['workflows/', 'engine/'],
   'workflows/': [],
   'engine/browser/page/': [],
-  'engine/skill/': [...BASE, 'engine/secrets/'],
-  'engine/secrets/': BASE,
-  'engine/likeness/': BASE,
-  'engine/store/': BASE,
-  'engine/browser/': [...BASE, 'engine/secrets/', 'engine/likeness/'],
-  'engine/repair/': [...BASE, 'engine/secrets/', 'engine/likeness/', 'engine/browser/'],
+  ...Object.fromEntries(ENGINE.map((folder, at) => [folder, [...BASE, ...ENGINE.slice(0, at)]])),
+  'engine/skill/': [...BASE, 'engine/secrets/secrets'],
   'engine/': [],
 };
 
 const ONLY_IN = {
-  playwright: ['engine/browser/'],
-  '@anthropic-ai/': ['engine/agents/'],
+  playwright: ['engine/browser/', 'engine/replay/'],
+  '@anthropic-ai/': ['engine/learning/'],
   '@octokit/': ['engine/forge/'],
   '@temporalio/': ['workflows/', 'activities/', 'worker/', 'schedules/', 'interfaces/'],
 };
@@ -74,7 +75,7 @@ describe('the import rules', () => {
 
   it.each([
     ['engine/repair/x.ts', { name: 'playwright' }],
-    ['engine/repair/x.ts', { path: 'engine/agents/model.js' }],
+    ['engine/repair/x.ts', { path: 'engine/learning/model/model.js' }],
     ['engine/store/x.ts', { name: '@temporalio/client' }],
     ['workflows/x.ts', { path: 'activities/run.js' }],
     ['activities/x.ts', { path: 'interfaces/client/belay.js' }],

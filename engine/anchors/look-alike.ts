@@ -1,33 +1,14 @@
 // Tells an element from the ones that resemble it. These are vetoes: no score outweighs them.
 import { createHash } from 'node:crypto';
 import type { FieldAnchor, Fingerprint } from '../skill/anchors.js';
-import type { Inputs } from '../skill/contract.js';
-import { generalise, mapStrings } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 import { callingsOf, isField, isIcon, lead, likeness, type Use } from './likeness.js';
 import { areOpposed, coverage, wordsOf } from './words.js';
 
-/** Values shorter than this, such as a quantity of 2, turn up all over a page by chance. */
-const SHORTEST_TELLING_VALUE = 3;
 /** Scores closer than this are the same for all that the signals can tell. */
 const NOISE = 0.02;
 /** On a rewritten page everything is a little like everything else. A rival has a claim only above this. */
 const RESEMBLANCE = 0.55;
-const STRUCTURAL_KEYS = new Set(['tag', 'role', 'classes', 'path', 'css', 'xpath', 'type']);
-
-export function tellingInputs(inputs: Inputs): Inputs {
-  const entries = Object.entries(inputs);
-  return Object.fromEntries(
-    entries.filter(([, value]) => typeof value !== 'boolean' && String(value).length >= SHORTEST_TELLING_VALUE),
-  );
-}
-
-/** Puts placeholders where a fingerprint or target holds this run's inputs, so that it holds for any run. */
-export function withPlaceholders<T>(value: T, inputs: Inputs): T {
-  const telling = tellingInputs(inputs);
-  return mapStrings(value, (text, key) => (STRUCTURAL_KEYS.has(key) ? text : generalise(text, telling)));
-}
-
 function inputsIn(...texts: string[]): string[] {
   return texts.join(' ').match(/\{\{inputs\.[^}]*\}\}/g) ?? [];
 }

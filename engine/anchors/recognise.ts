@@ -3,9 +3,10 @@
 import { StepFailure } from '../browser/step-failure.js';
 import type { Fingerprint } from '../skill/anchors.js';
 import type { Inputs } from '../skill/contract.js';
+import { withPlaceholders } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 import { likeness, type Use } from './likeness.js';
-import { describeElement, meansTheOpposite, mistakenRival, withPlaceholders } from './look-alike.js';
+import { describeElement, meansTheOpposite, mistakenRival } from './look-alike.js';
 
 const TWIN_MEANING = 0.9;
 

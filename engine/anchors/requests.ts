@@ -1,6 +1,7 @@
 // A request reduced to what stays the same from run to run, as "METHOD /path?key=value", and how two of them compare.
+
 import type { Inputs } from '../skill/contract.js';
-import { withPlaceholders } from './look-alike.js';
+import { withPlaceholders } from '../skill/placeholders.js';
 import { textLikeness } from './words.js';
 
 export interface Signature {

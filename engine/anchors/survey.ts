@@ -1,4 +1,5 @@
 // Every element of every frame that a step might mean, with placeholders where it shows this run's inputs.
+
 import type { Frame, Page } from 'playwright';
 import { frameOf } from '../browser/locate.js';
 import { inFrame, nameElement } from '../browser/observe.js';
@@ -7,9 +8,8 @@ import type { Surveyed } from '../browser/page/survey.js';
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { Tab } from '../browser/settle.js';
 import type { Inputs } from '../skill/contract.js';
-import { mapStrings } from '../skill/placeholders.js';
+import { mapStrings, withPlaceholders } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
-import { withPlaceholders } from './look-alike.js';
 
 /** What surveying needs of a session. */
 export interface Scene extends Tab {

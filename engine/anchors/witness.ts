@@ -3,7 +3,7 @@
 import { pageText } from '../browser/observe.js';
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { Achievement } from '../skill/anchors.js';
-import { withPlaceholders } from './look-alike.js';
+import { withPlaceholders } from '../skill/placeholders.js';
 import { lastingPath, matters, signatureOf } from './requests.js';
 import type { Scene } from './survey.js';
 

@@ -1,8 +1,9 @@
 // The observe verb: the page as a tree with ids, and the way back from an id to a lasting target.
+
 import type { Frame, Page } from 'playwright';
-import { tellingInputs, withPlaceholders } from '../anchors/look-alike.js';
 import { UsageError } from '../errors.js';
 import type { Inputs } from '../skill/contract.js';
+import { tellingInputs, withPlaceholders } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 import type { Purpose } from './page/naming.js';
 import type { Candidate, Fidelity } from './page/tree.js';

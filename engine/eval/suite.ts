@@ -1,10 +1,11 @@
 // The suite file: tasks, each with a start, a goal, and the rules of the road between them.
+
 import { z } from 'zod';
 import { Check, InputValue, Risk, type Sample } from '../skill/contract.js';
 import { parseYaml } from '../skill/document.js';
+import { Duration } from '../skill/duration.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import { Environment } from '../skill/playbook.js';
-import { Duration } from '../skill/settings.js';
 import type { Skill } from '../skill/skill.js';
 
 const Name = z.string().regex(/^[\w-]+$/, 'may hold only letters, digits, hyphens and underscores');

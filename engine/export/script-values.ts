@@ -1,8 +1,9 @@
 // Texts, targets and fields as JavaScript expressions. A skill's own words only ever enter a script as string literals.
+
 import { variableOf } from '../secrets/secrets.js';
 import type { Contract } from '../skill/contract.js';
+import type { Column, Field } from '../skill/field.js';
 import { type Placeholder, placeholdersIn } from '../skill/placeholders.js';
-import type { Column, Field } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 
 export const quote = (value: unknown): string => JSON.stringify(value);

@@ -1,12 +1,14 @@
 // A demonstration as a skill that has not been replayed yet.
+
 import { type Problem, UsageError } from '../errors.js';
 import { Contract } from '../skill/contract.js';
 import { replaceCredentials } from '../skill/credentials.js';
 import { describeStep, describeTarget } from '../skill/describe.js';
 import { sameData } from '../skill/diff.js';
+import type { Field } from '../skill/field.js';
 import { isSkillName, SKILL_NAME_RULE } from '../skill/lint.js';
 import { originOf } from '../skill/lint-values.js';
-import { type Field, type Point, type Step, targetOf } from '../skill/playbook.js';
+import { type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
 import { type Demonstration, type Move, tidyMoves, waysOf } from './demonstration.js';

@@ -11,11 +11,12 @@ import {
   targetOfPart,
   targetOfSighted,
 } from '../anchors/survey.js';
-import { convert } from '../replay/reading.js';
+import { convert } from '../replay/values.js';
 import type { FieldAnchor } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
+import type { Column, Field } from '../skill/field.js';
 import { escapeRegExp } from '../skill/placeholders.js';
-import type { Column, Field, Step } from '../skill/playbook.js';
+import type { Step } from '../skill/playbook.js';
 import { isCaptioned } from '../verify/probing.js';
 import type { Case, Option } from './plan.js';
 import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';

@@ -1,10 +1,9 @@
 // Finds where a page has moved to, from the links of the page that is left and of the pages above it.
 
-import { withPlaceholders } from '../anchors/look-alike.js';
 import { survey } from '../anchors/survey.js';
 import { coverage, wordsOf } from '../anchors/words.js';
 import type { Session } from '../replay/session.js';
-import { fill } from '../skill/placeholders.js';
+import { fill, withPlaceholders } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';
 import { readsAsEffect, resolved } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';

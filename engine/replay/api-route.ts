@@ -13,7 +13,7 @@ import { valueAt } from '../skill/compare.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { fill, mapStrings, placeholdersIn, type Scope } from '../skill/placeholders.js';
 import type { FastRoute } from '../skill/playbook.js';
-import { convert } from './reading.js';
+import { convert } from './values.js';
 
 export type ApiRoute = Extract<FastRoute, { kind: 'api' }>;
 

@@ -1,6 +1,8 @@
 // Steps, targets and checks in plain words, for SKILL.md, pull requests and reports.
+
 import type { Check } from './contract.js';
-import type { Expectation, FastRoute, Field, Step } from './playbook.js';
+import type { Field } from './field.js';
+import type { Expectation, FastRoute, Step } from './playbook.js';
 import type { Target } from './target.js';
 
 const quoted = (text: string): string => `"${text}"`;

@@ -112,3 +112,20 @@ export function generalise(text: string, inputs: Inputs): string {
   const pattern = new RegExp(`\\{\\{[^}]*\\}\\}|(?<![\\p{L}\\p{N}])(?:${values.join('|')})(?![\\p{L}\\p{N}])`, 'gu');
   return text.replace(pattern, (found) => (names.has(found) ? `{{inputs.${names.get(found)}}}` : found));
 }
+
+/** Values shorter than this, such as a quantity of 2, turn up all over a page by chance. */
+const SHORTEST_TELLING_VALUE = 3;
+const STRUCTURAL_KEYS = new Set(['tag', 'role', 'classes', 'path', 'css', 'xpath', 'type']);
+
+export function tellingInputs(inputs: Inputs): Inputs {
+  const entries = Object.entries(inputs);
+  return Object.fromEntries(
+    entries.filter(([, value]) => typeof value !== 'boolean' && String(value).length >= SHORTEST_TELLING_VALUE),
+  );
+}
+
+/** Puts placeholders where a fingerprint or target holds this run's inputs, so that it holds for any run. */
+export function withPlaceholders<T>(value: T, inputs: Inputs): T {
+  const telling = tellingInputs(inputs);
+  return mapStrings(value, (text, key) => (STRUCTURAL_KEYS.has(key) ? text : generalise(text, telling)));
+}

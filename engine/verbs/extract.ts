@@ -3,11 +3,12 @@
 import { pageText } from '../browser/observe.js';
 import type { Failure, Refusal } from '../browser/report.js';
 import { UsageError } from '../errors.js';
-import { parseNumber } from '../replay/reading.js';
 import type { Session } from '../replay/session.js';
 import { holdsText } from '../skill/compare.js';
+import type { Field } from '../skill/field.js';
+import { parseNumber } from '../skill/numbers.js';
 import { schemaViolations } from '../skill/output-schema.js';
-import type { Field, Step } from '../skill/playbook.js';
+import type { Step } from '../skill/playbook.js';
 import { briefing, plannerOf } from './observe.js';
 
 export interface ExtractRequest {

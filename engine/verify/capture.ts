@@ -3,21 +3,21 @@
 import { anchorOf } from '../anchors/anchoring.js';
 import { expectationFrom, splitExpectation, withExpectation } from '../anchors/expecting.js';
 import { markSeen, type Sighted, targetOfSighted } from '../anchors/survey.js';
-import { achievementBetween, type Glance, glance, wordsShown } from '../anchors/witness.js';
+import { achievementBetween, type Glance, glance } from '../anchors/witness.js';
 import { tryAsk } from '../browser/page-calls.js';
 import type { RunReport, StepOutcome } from '../browser/report.js';
-import { settle } from '../browser/settle.js';
 import type { Stage } from '../browser/stage.js';
 import { unmet } from '../replay/expectation.js';
 import { replay } from '../replay/replay.js';
 import type { Session } from '../replay/session.js';
-import type { Anchor, Anchors, FieldAnchor } from '../skill/anchors.js';
+import type { Anchor, Anchors } from '../skill/anchors.js';
 import type { Effect, Inputs } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import { fillAll } from '../skill/placeholders.js';
 import { type Expectation, type Playbook, type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
+import { takeFields } from './capture-fields.js';
 import { findElement } from './recorded-element.js';
 
 export interface CaptureOptions {
@@ -48,8 +48,6 @@ interface Taken {
   /** Its expectation is still to be written. */
   open: boolean;
 }
-
-const FORMATTING = /^(b|strong|i|em|u|s|del|mark|sub|sup|code|pre|blockquote|h[1-6])$/;
 
 class Capture {
   readonly taken = new Map<string, Taken>();
@@ -102,7 +100,8 @@ class Capture {
   }
 
   private async take(session: Session, step: Step): Promise<Taken> {
-    if (step.action === 'extract') return this.takeFields(session, step);
+    if (step.action === 'extract')
+      return { ...(await takeFields(session, step, { ...this.options, opening: this.opening })), open: false };
     const alternatives = this.options.alternatives?.[step.id];
     if (step.action === 'wait' && step.expect?.visible && alternatives) {
       const shown = await findElement(session, alternatives, { recorded: true });
@@ -120,26 +119,6 @@ class Capture {
     const action = step.action === 'fill' && element.actions[0] === 'select' ? 'select' : step.action;
     const anchor = await anchorOf(session, element, 'act');
     return { step: { ...step, action, target: named ?? drafted } as Step, anchor, element, open: false };
-  }
-
-  private async takeFields(session: Session, step: Step & { action: 'extract' }): Promise<Taken> {
-    await settle(session);
-    const fields = { ...step.fields };
-    const anchors: Record<string, FieldAnchor> = {};
-    for (const [name, field] of Object.entries(fields)) {
-      const first = field.each ? { ...field.target, nth: 0 } : field.target;
-      const element = await findElement(session, [first], { wait: !field.empty });
-      if (!element) continue;
-      const isNew = [...wordsShown(element.fingerprint.text)].some((word) => !this.opening?.words.has(word));
-      anchors[name] = { ...(await anchorOf(session, element, 'read')), fresh: isNew };
-      // Words that were there from the start show the task done only by the markup that they now have.
-      const isFormatted = !isNew && FORMATTING.test(element.fingerprint.tag);
-      const rename = field.target.css && !field.each && !this.options.repairing && !isFormatted;
-      const target = rename ? await targetOfSighted(session, element, 'read') : undefined;
-      const mayBeSeveral = target?.css && !target.css.startsWith('#') && field.target.nth === 0;
-      if (target) fields[name] = { ...field, target: mayBeSeveral ? { nth: 0, ...target } : target };
-    }
-    return { step: { ...step, fields }, anchor: { fields: anchors }, open: false };
   }
 
   private declareEffect(taken: Taken, risk: Effect['risk'] | 'origin'): void {

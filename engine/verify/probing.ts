@@ -6,7 +6,7 @@ import { replay } from '../replay/replay.js';
 import type { Anchors, Probe } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Inputs, InputValue, Output } from '../skill/contract.js';
-import type { Field } from '../skill/playbook.js';
+import type { Field } from '../skill/field.js';
 import type { Skill } from '../skill/skill.js';
 
 /** What is likely to fail should not be waited for at length. */

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { compareRequests, signatureOf } from '../../engine/anchors/requests.js';
 import { areOpposed, textLikeness } from '../../engine/anchors/words.js';
 import { hasWords } from '../../engine/browser/page/text.js';
-import { parseNumber } from '../../engine/replay/reading.js';
+import { parseNumber } from '../../engine/skill/numbers.js';
 import { fill, generalise } from '../../engine/skill/placeholders.js';
 import { reconcile } from '../../engine/triage/reconcile.js';
 

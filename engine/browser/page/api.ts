@@ -1,6 +1,4 @@
-// What Belay can ask of a frame. Arguments and results cross the browser's boundary, so they are plain data.
 import type { Fingerprint } from '../../skill/anchors.js';
-import type { Field } from '../../skill/playbook.js';
 import type { Target } from '../../skill/target.js';
 import { type Activity, activity, changeCount, isMoving, nextChange, noteInput } from './activity.js';
 import { allElements, isVisible, shownTextOf } from './dom.js';
@@ -19,9 +17,8 @@ import { fingerprint } from './fingerprint.js';
 import { elementOf, idOf } from './ids.js';
 import { match } from './match.js';
 import { nameList, namePart, nameTarget, type Purpose } from './naming.js';
-import { type Raw, readField } from './read.js';
+import { readingApi } from './reading-api.js';
 import { controlAround, currentValueOf, isChecked, isTypable, pointMatters } from './semantics.js';
-import { isHeaderRow } from './surroundings.js';
 import { isFresh, markSeen, type Surveyed, survey, surveyed, unmarkSeen } from './survey.js';
 import { tooltipTexts } from './tooltips.js';
 import { tree } from './tree.js';
@@ -121,6 +118,7 @@ export const api = {
   unmarkSeen,
   survey,
   tree,
+  ...readingApi,
   activity: (horizonMs: number): Activity => activity(horizonMs),
   /** The element of the last `look`. */
   held: (): Element | undefined => held,
@@ -154,19 +152,6 @@ export const api = {
   cover(id: number): number | undefined {
     const cover = coverOf(surfaceOf(need(id)));
     return cover && idOf(layerOf(cover) ?? cover);
-  },
-  readField(
-    field: Field,
-    withFingerprint: boolean,
-  ): { count: number; raw: Raw; busy: boolean; fingerprint?: Fingerprint } {
-    const found = match(field.target).filter((element) => !field.each || !isHeaderRow(element));
-    const [first] = found;
-    return {
-      count: found.length,
-      raw: readField(field, found),
-      busy: !!first?.closest('[aria-busy="true"]'),
-      fingerprint: first && withFingerprint ? fingerprint(first) : undefined,
-    };
   },
 };
 

@@ -1,5 +1,5 @@
 // Reads values, lists and tables from the page.
-import type { Column, Field } from '../../skill/playbook.js';
+import type { Column, Field } from '../../skill/field.js';
 import { ancestorsOf, childrenOf, isVisible, shownTextOf, textOf, textWithout } from './dom.js';
 import { match } from './match.js';
 import { currentValueOf, isWidget, roleOf } from './semantics.js';

@@ -22,10 +22,10 @@ async function accepts(review: string[], options: Options): Promise<boolean> {
 }
 
 async function add(wanted: string, options: Options): Promise<void> {
-  const { copySkill } = await import('../../../engine/skill/copy.js');
+  const { copySkill } = await import('../../../engine/import/copy.js');
   const { writeFiles } = await import('../../../engine/skill/files.js');
   const { reviewSafety } = await import('../../../engine/skill/review.js');
-  const { listSkills } = await import('../../../engine/skill/search.js');
+  const { listSkills } = await import('../../../engine/import/search.js');
   const { readSources } = await import('../skill-sources.js');
   const { openWorkingTree, secretVariables } = await import('../working-tree.js');
 

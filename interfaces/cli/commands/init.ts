@@ -22,7 +22,7 @@ async function wantsWorkflow(options: Options): Promise<boolean> {
 async function init(options: Options): Promise<void> {
   const { findRoot, git } = await import('../../../engine/forge/git.js');
   const { parseCatalog, parseSettings } = await import('../../../engine/skill/catalog.js');
-  const { scaffold } = await import('../../../engine/skill/scaffold.js');
+  const { scaffold } = await import('../../../engine/import/scaffold.js');
   const { openWorkingTree, secretVariables } = await import('../working-tree.js');
 
   const createdRepository = await findRoot(process.cwd()).then(

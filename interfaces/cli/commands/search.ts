@@ -4,7 +4,7 @@ import { print, table } from '../output.js';
 import { printable } from '../problems.js';
 
 async function search(words: string[], options: { from?: string; json?: boolean }): Promise<void> {
-  const { listSkills, searchSkills } = await import('../../../engine/skill/search.js');
+  const { listSkills, searchSkills } = await import('../../../engine/import/search.js');
   const { readSources } = await import('../skill-sources.js');
   const { openWorkingTree } = await import('../working-tree.js');
 

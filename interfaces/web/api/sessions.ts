@@ -1,8 +1,9 @@
 // The three verbs over HTTP, in browsers that the server keeps between requests.
+
 import { randomUUID } from 'node:crypto';
 import { HTTPException } from 'hono/http-exception';
 import { z } from 'zod';
-import { Field } from '../../../engine/skill/playbook.js';
+import { Field } from '../../../engine/skill/field.js';
 import { MAX_OBSERVED_STEPS, ObservedStep } from '../../../engine/verbs/planner.js';
 import { type Browser, type BrowserOptions, openBrowser } from '../../client/browser.js';
 import type { Belay } from '../../client/types.js';

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { wordsOf } from '../import/naming.js';
-import { SETTINGS_FILE, writeFiles } from './files.js';
-import { schemaFiles } from './json-schemas.js';
-import { SCHEMA_FOLDER } from './write.js';
+import { SETTINGS_FILE, writeFiles } from '../skill/files.js';
+import { schemaFiles } from '../skill/json-schemas.js';
+import { SCHEMA_FOLDER } from '../skill/write.js';
+import { wordsOf } from './naming.js';
 
 export const WORKFLOW_FILE = '.github/workflows/belay.yml';
 

@@ -1,10 +1,10 @@
 // Finds skills in another repository's files: Belay's own, and those that are only a SKILL.md.
 import { UsageError } from '../errors.js';
-import { readHints } from '../import/hints.js';
-import { skillNameFrom } from '../import/naming.js';
-import { parseContract, skillNames } from './catalog.js';
-import type { Contract } from './contract.js';
-import { type Files, skillPaths } from './files.js';
+import { parseContract, skillNames } from '../skill/catalog.js';
+import type { Contract } from '../skill/contract.js';
+import { type Files, skillPaths } from '../skill/files.js';
+import { readHints } from './hints.js';
+import { skillNameFrom } from './naming.js';
 
 export interface Listing {
   name: string;

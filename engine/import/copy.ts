@@ -1,14 +1,14 @@
 // Another repository's skill as it would be in this one.
 import { UsageError } from '../errors.js';
-import { readHints } from '../import/hints.js';
-import { parseContract, parseSettings, parseSkill, skillNames } from './catalog.js';
-import { type Files, type SkillPaths, skillPaths } from './files.js';
-import { isSkillName, SKILL_NAME_RULE } from './lint.js';
-import { renderManual } from './manual.js';
+import { parseContract, parseSettings, parseSkill, skillNames } from '../skill/catalog.js';
+import { type Files, type SkillPaths, skillPaths } from '../skill/files.js';
+import { isSkillName, SKILL_NAME_RULE } from '../skill/lint.js';
+import { renderManual } from '../skill/manual.js';
+import type { Skill } from '../skill/skill.js';
+import { suggestion } from '../skill/suggest.js';
+import { skillFiles } from '../skill/write.js';
+import { readHints } from './hints.js';
 import { listSkills } from './search.js';
-import type { Skill } from './skill.js';
-import { suggestion } from './suggest.js';
-import { skillFiles } from './write.js';
 
 const COPIED: (keyof SkillPaths)[] = ['contract', 'playbook', 'anchors', 'strategy'];
 

@@ -1,0 +1,31 @@
+// What an extract step reads.
+import { z } from 'zod';
+import { Target } from './target.js';
+
+export const ValueType = z.enum(['string', 'number', 'boolean']);
+const reading = {
+  read: z
+    .string()
+    .optional()
+    .describe('text (the default), ownText (without buttons and icons), value, or @name for an attribute.'),
+  pattern: z.string().optional().describe('A regular expression whose first group is kept.'),
+  type: ValueType.optional(),
+};
+
+/** One value of a list's item. With no target it is read from the item itself. */
+export const Column = z.strictObject({ target: Target.optional(), ...reading });
+export type Column = z.infer<typeof Column>;
+
+export const Field = z.strictObject({
+  target: Target.describe('The element to read; with `each`, every item; with `table`, the table.'),
+  ...reading,
+  each: z
+    .union([z.literal(true), z.record(z.string(), Column)])
+    .optional()
+    .describe('Reads every match: as a list of values, or of objects with these fields.'),
+  table: z.boolean().optional().describe('Reads a table as objects keyed by its headers.'),
+  next: Target.optional().describe('The control that shows the next page of a list or table.'),
+  maxPages: z.number().int().positive().optional(),
+  empty: Target.optional().describe('What the page shows when there is nothing to list, which makes [] valid.'),
+});
+export type Field = z.infer<typeof Field>;
