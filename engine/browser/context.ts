@@ -10,6 +10,8 @@ export interface GuardedContext {
   page: Page;
   allow(origins: Reach): Promise<void>;
   sendOnce(writes: PendingWrites): void;
+  /** Lets nothing more leave, while the pages live on. A remote browser gives no such guarantee, and lacks this. */
+  isolate?(): void;
   /** Closes the pages and then the network, so that a request that is already on its way arrives. */
   close(): Promise<void>;
   /** Cuts the network first, so that nothing more leaves. */
@@ -66,6 +68,7 @@ export async function guardedContext(
       page: await whileConnected(browser, made.newPage()),
       allow: async (origins) => (proxy ? proxy.allow(origins) : intercept(made, origins)),
       sendOnce: (writes) => proxy?.sendOnce(writes),
+      isolate: proxy?.isolate,
       close: () => closeContext().then(proxy?.close),
       cut: async () => {
         await Promise.all([proxy?.close(), closeContext()]);

@@ -13,7 +13,7 @@ export interface PoolOptions extends LaunchOptions {
   spares?: number;
 }
 
-export interface Lease extends Pick<GuardedContext, 'context' | 'page' | 'allow' | 'sendOnce'> {
+export interface Lease extends Pick<GuardedContext, 'context' | 'page' | 'allow' | 'sendOnce' | 'isolate'> {
   /** Returns at once; the context closes behind it. */
   release(): void;
   /** Resolves when nothing more can leave the context. */
@@ -64,8 +64,16 @@ export class BrowserPool {
       this.inBackground(closed);
       return closed;
     };
-    const { context, page, allow, sendOnce } = guarded;
-    return { context, page, allow, sendOnce, release: () => void end(guarded.close), cut: () => end(guarded.cut) };
+    const { context, page, allow, sendOnce, isolate } = guarded;
+    return {
+      context,
+      page,
+      allow,
+      sendOnce,
+      isolate,
+      release: () => void end(guarded.close),
+      cut: () => end(guarded.cut),
+    };
   }
 
   /** Launches the browser and prepares a context, ahead of the first run. */

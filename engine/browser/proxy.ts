@@ -2,7 +2,7 @@
 // allow-list: redirects, WebSockets and shared workers get past it.
 import { lookup } from 'node:dns';
 import { Agent } from 'node:http';
-import type { LookupFunction } from 'node:net';
+import type { LookupFunction, Socket } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
 import { Origins, type Reach } from './origins.js';
 import { type PendingWrites, ResendGuard } from './resends.js';
@@ -13,6 +13,8 @@ export interface FilteringProxy {
   allow(origins: Reach): void;
   /** These requests are kept from being sent twice. */
   sendOnce(writes: PendingWrites): void;
+  /** From now on nothing leaves. Open connections are kept, so that a page still tries to use them. */
+  isolate(): void;
   /** Also cuts the connections that are open. */
   close(): Promise<void>;
 }
@@ -30,6 +32,8 @@ export async function startProxy(upstreamProxyUrl?: string): Promise<FilteringPr
   let allowed: Reach = new Origins([]);
   const httpAgent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
   const resends = new ResendGuard();
+  const tunnels = new Set<Socket>();
+  const piped = new WeakSet<Socket>();
   const proxy = new Server({
     host: '127.0.0.1',
     port: 0,
@@ -39,6 +43,10 @@ export async function startProxy(upstreamProxyUrl?: string): Promise<FilteringPr
       // Over plain HTTP the proxy itself answers a lost request, so the browser does not send it again.
       if (!isHttp && !resends.admit(request.socket, hostname, port))
         throw new RequestError('Belay stopped this connection: it could send an effect a second time.', 503);
+      if (!isHttp) {
+        const { socket } = request;
+        tunnels.add(socket.once('pipe', () => piped.add(socket)).once('close', () => tunnels.delete(socket)));
+      }
       return { upstreamProxyUrl, httpAgent, dnsLookup: lookupOrFail as typeof lookup };
     },
   });
@@ -50,6 +58,14 @@ export async function startProxy(upstreamProxyUrl?: string): Promise<FilteringPr
     },
     sendOnce: (writes) => {
       resends.pendingWrites = writes;
+    },
+    isolate: () => {
+      allowed = new Origins([]);
+      for (const socket of tunnels) {
+        // A tunnel that is still connecting has no pipe to take away yet.
+        if (piped.has(socket)) socket.unpipe();
+        else socket.destroy();
+      }
     },
     close: async () => {
       allowed = new Origins([]);

@@ -9,8 +9,13 @@ const LOAD_GRACE_MS = 5000;
 const READABLE_REFUSALS = new Set([401, 403]);
 
 /** Opens an address, or with none goes back. An address that turns out to be a download is no failure. */
-export async function navigate(session: Session, page: Page, url?: string): Promise<void> {
-  const options = { waitUntil: 'domcontentloaded', timeout: session.timeouts.navigationMs } as const;
+export async function navigate(
+  session: Session,
+  page: Page,
+  url?: string,
+  timeout = session.timeouts.navigationMs,
+): Promise<void> {
+  const options = { waitUntil: 'domcontentloaded', timeout } as const;
   const where = url ?? 'The previous page';
   let answered: boolean;
   try {

@@ -1,4 +1,5 @@
 // One fresh browser context at work for one skill. Everything that reaches its pages passes the same guards.
+
 import type { BrowserContext, Page, Download as Transfer } from 'playwright';
 import { evidenceOf, screenshotOf } from '../browser/evidence.js';
 import { Origins } from '../browser/origins.js';
@@ -17,6 +18,7 @@ import { originsOf, type Skill } from '../skill/skill.js';
 import { type ActRequest, type ActResult, act } from '../verbs/act.js';
 import { type Extraction, type ExtractRequest, extract } from '../verbs/extract.js';
 import { type ObserveRequest, observeMasked, type View } from '../verbs/observe.js';
+import { leaseFor } from './lease.js';
 import { logIn } from './login.js';
 import { type StepOptions, StepRun } from './step-run.js';
 
@@ -74,7 +76,7 @@ export class Session implements Tab {
     readonly stage: Stage,
     readonly skill: Skill,
     readonly options: SessionOptions,
-    private readonly lease: Lease,
+    readonly lease: Lease,
   ) {
     this.context = lease.context;
     this.inputs = options.inputs;
@@ -138,11 +140,14 @@ export class Session implements Tab {
         ...this.loginProblem,
       };
     }
+    await this.stage.inspector?.beforeStep?.(this, step);
     this.network.stepId = step.id;
     const isThere = step.action === 'navigate' && step.url === this.readyAt && !step.expect?.request && !options.watch;
     this.readyAt = undefined;
     this.running = new StepRun(this, step, { ...options, isThere });
-    return this.running.run();
+    const outcome = await this.running.run();
+    await this.stage.inspector?.afterStep?.(this, step, outcome);
+    return outcome;
   }
 
   /** Opens the contract's address. */
@@ -180,24 +185,26 @@ export class Session implements Tab {
   }
 
   async close(): Promise<void> {
-    this.options.signal?.removeEventListener('abort', this.onAbort);
-    this.lease.release();
-    await this.cutting;
+    try {
+      await this.stage.inspector?.closing?.(this);
+    } finally {
+      this.options.signal?.removeEventListener('abort', this.onAbort);
+      this.lease.release();
+      await this.cutting;
+    }
   }
 }
 
 /** Logs in first, if the skill's site has a login. */
 export async function openSession(stage: Stage, skill: Skill, options: SessionOptions): Promise<Session> {
   options.signal?.throwIfAborted();
-  const lease = await stage.pool.acquire(skill.playbook.environment);
+  const lease = await leaseFor(stage, skill);
   const session = new Session(stage, skill, options, lease);
   try {
     options.signal?.throwIfAborted();
-    await lease.allow(session.origins);
+    await stage.inspector?.opened?.(session);
     const { heldWrites } = session;
     if (heldWrites) await lease.context.route(/^https?:/, (route) => heldWrites.screen(route).catch(() => undefined));
-    const granted = skill.contract.permissions.browser ?? [];
-    if (granted.length > 0) await lease.context.grantPermissions(granted);
     if (stage.pool.isRemote)
       session.warnings.add('A remote browser has no filtering proxy, so origins are only partly enforced.');
     if (skill.site?.login && options.login !== false) session.loginProblem = await logIn(session, skill.site.login);

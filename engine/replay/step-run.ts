@@ -1,4 +1,5 @@
 // One step from start to end: fill, guard, act, await what it should cause, and say what happened.
+
 import type { Dialog } from 'playwright';
 import { waitForTarget } from '../browser/locate.js';
 import { isNetworkAddress } from '../browser/origins.js';
@@ -13,6 +14,7 @@ import { fillStep, fillWithSecrets, guardSecrets, typedText, typesOneTimeCode } 
 import type { Anchor } from '../skill/anchors.js';
 import type { Output } from '../skill/contract.js';
 import { describeExpectation } from '../skill/describe.js';
+import { millisecondsOf } from '../skill/duration.js';
 import { type Step, targetOf } from '../skill/playbook.js';
 import { awaitCaused, awaitPerson, type Marks, marksOf } from './consequences.js';
 import { confirmEffect, settleEffect } from './effect-outcome.js';
@@ -54,8 +56,10 @@ export class StepRun {
     private readonly options: StepOptions & { isThere: boolean },
   ) {
     this.marks = marksOf(session);
-    this.timeoutMs = options.timeoutMs ?? session.timeouts.stepMs;
-    this.quietMs = options.quietMs ?? session.timeouts.quietMs;
+    const own = step.timeout === undefined ? undefined : millisecondsOf(step.timeout);
+    this.timeoutMs = own ?? options.timeoutMs ?? session.timeouts.stepMs;
+    // A step that names its own limit expects a long silence, so a quiet page does not end its wait.
+    this.quietMs = options.quietMs ?? own ?? session.timeouts.quietMs;
   }
 
   async run(): Promise<StepOutcome> {
@@ -130,12 +134,13 @@ export class StepRun {
 
   private async act(step: Step): Promise<Done> {
     const { session } = this;
+    const limitMs = step.timeout === undefined ? undefined : this.timeoutMs;
     switch (step.action) {
       case 'navigate':
       case 'back':
         await this.beforeAction(step, undefined);
-        if (step.action !== 'navigate') await navigate(session, session.page);
-        else if (!this.options.isThere) await navigate(session, session.page, step.url);
+        if (step.action !== 'navigate') await navigate(session, session.page, undefined, limitMs);
+        else if (!this.options.isThere) await navigate(session, session.page, step.url, limitMs);
         return { status: 'ok' };
       case 'switch-tab':
         session.tabs.switchTo(step.tab);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DurationText } from './duration.js';
 import { Field, ValueType } from './field.js';
 import { Target } from './target.js';
 
@@ -24,6 +25,7 @@ const common = {
   expect: Expectation.optional(),
   effect: z.string().optional().describe("The contract's effect that this step causes."),
   optional: z.boolean().optional().describe('Skipped when its target is not there.'),
+  timeout: DurationText.optional().describe('The longest that the step waits for its target or its result.'),
   actor: z.literal('human').optional().describe('A person does this step; the run waits for its expectation.'),
   dialog: z
     .strictObject({ accept: z.boolean(), text: z.string().optional() })
