@@ -1,7 +1,7 @@
 // Every element of every frame that a step might mean, with placeholders where it shows this run's inputs.
 
 import type { Frame, Page } from 'playwright';
-import { frameOf } from '../browser/locate.js';
+import { findAll } from '../browser/locate.js';
 import { inFrame, nameElement } from '../browser/observe.js';
 import type { Purpose } from '../browser/page/naming.js';
 import type { Surveyed } from '../browser/page/survey.js';
@@ -14,6 +14,8 @@ import type { Target } from '../skill/target.js';
 /** What surveying needs of a session. */
 export interface Scene extends Tab {
   readonly inputs: Inputs;
+  /** The input that was typed last, outside any list. */
+  readonly lastTyped?: string;
   mask(text: string): string;
 }
 
@@ -23,7 +25,7 @@ export interface Sighted extends Surveyed {
 
 function sighted(scene: Scene, frame: Frame, element: Surveyed): Sighted {
   const masked = mapStrings(element.fingerprint, (text) => scene.mask(text));
-  return { ...element, frame, fingerprint: withPlaceholders(masked, scene.inputs) };
+  return { ...element, frame, fingerprint: withPlaceholders(masked, scene.inputs, scene.lastTyped) };
 }
 
 export async function survey(scene: Scene, kind: 'controls' | 'texts'): Promise<Sighted[]> {
@@ -34,15 +36,19 @@ export async function survey(scene: Scene, kind: 'controls' | 'texts'): Promise<
 
 /** The elements that a filled target names. With `control`, a part of a control stands for the control. */
 export async function sight(scene: Scene, target: Target, control = false): Promise<Sighted[]> {
-  const frame = await frameOf(scene.page, target);
-  const ids = (frame && (await tryAsk(frame, 'find', target))) ?? [];
+  const { frame, ids = [] } = await findAll(scene.page, target);
   const found: Sighted[] = [];
   for (const id of frame ? ids.slice(0, 2) : []) {
     const whole = control ? await tryAsk(frame as Frame, 'controlAround', id) : id;
-    const element = whole && (await tryAsk(frame as Frame, 'describe', whole));
-    if (element) found.push(sighted(scene, frame as Frame, element));
+    const element = whole && (await sightById(scene, frame as Frame, whole));
+    if (element) found.push(element);
   }
   return found;
+}
+
+export async function sightById(scene: Scene, frame: Frame, id: number): Promise<Sighted | undefined> {
+  const element = await tryAsk(frame, 'describe', id);
+  return element && sighted(scene, frame, element);
 }
 
 /** One is, holds or is held by the other. */
@@ -53,7 +59,7 @@ export function areNested(a: Sighted, b: Sighted): boolean {
 /** A target that holds a secret is no target: it would be written to the playbook. */
 function lasting(scene: Scene, target: Target | undefined): Target | undefined {
   const text = JSON.stringify(target ?? '');
-  return target && scene.mask(text) === text ? withPlaceholders(target, scene.inputs) : undefined;
+  return target && scene.mask(text) === text ? withPlaceholders(target, scene.inputs, scene.lastTyped) : undefined;
 }
 
 /** `rowName` is what the element's row was known by, and is used again if the row still says it. */
@@ -63,7 +69,8 @@ export async function targetOfSighted(
   purpose: Purpose,
   rowName?: string,
 ): Promise<Target | undefined> {
-  return lasting(scene, await nameElement(frame, id, purpose, scene.inputs, rowName));
+  const picked = rowName ?? (scene.lastTyped && String(scene.inputs[scene.lastTyped]));
+  return lasting(scene, await nameElement(frame, id, purpose, scene.inputs, picked));
 }
 
 export async function targetOfList(scene: Scene, { frame, id }: Sighted): Promise<Target | undefined> {

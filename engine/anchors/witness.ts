@@ -35,7 +35,7 @@ export async function glance(scene: Scene): Promise<Glance> {
   const text = hints.reduce((rest, hint) => ` ${rest} `.replace(` ${hint} `, ' '), shown);
   const { pathname, hash, protocol } = new URL(page.url());
   const calls = scene.traffic.filter(
-    ({ type, blocked }) => /^(document|xhr|fetch)$/.test(type) && blocked !== 'origin',
+    ({ type, blocked, background }) => /^(document|xhr|fetch)$/.test(type) && blocked !== 'origin' && !background,
   );
   return {
     words: wordsShown(withPlaceholders(scene.mask(text), inputs)),

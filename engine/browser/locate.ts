@@ -1,7 +1,9 @@
 // Finds the one element that a target names, through frames.
+
 import type { ElementHandle, Frame, Page } from 'playwright';
 import { describeTarget } from '../skill/describe.js';
 import type { Target } from '../skill/target.js';
+import { withFound } from './locators.js';
 import type { LookOptions, Sighting } from './page/api.js';
 import { ask, closedItself, handleOf, liveFrames, tryAsk, wasInterrupted } from './page-calls.js';
 import { type Patience, type Tab, until } from './settle.js';
@@ -36,11 +38,18 @@ async function focusedFrame(page: Page): Promise<Frame> {
   return frame;
 }
 
-async function look(page: Page, target: Target | undefined, options: LookOptions): Promise<Located | number | 'busy'> {
+async function look(
+  page: Page,
+  target: Target | undefined,
+  options: LookOptions,
+  thorough: boolean,
+): Promise<Located | number | 'busy'> {
   try {
     const frame = target ? await frameOf(page, target) : await focusedFrame(page);
     if (!frame) return 0;
-    const seen = await ask(frame, 'look', target, options);
+    let seen = await ask(frame, 'look', target && (await withFound(frame, target)), options);
+    if (thorough && target && seen !== 'busy' && seen.count === 0)
+      seen = await ask(frame, 'look', await withFound(frame, target, true), options);
     if (seen === 'busy') return seen;
     const handle = seen.sighting && (await handleOf(frame));
     if (seen.sighting && handle) return { ...seen.sighting, frame, handle };
@@ -53,14 +62,28 @@ async function look(page: Page, target: Target | undefined, options: LookOptions
 
 /** One look, with no waiting. Undefined unless exactly one visible element matches. */
 export async function locate(page: Page, target: Target, options: LookOptions = {}): Promise<Located | undefined> {
-  const found = await look(page, target, options);
+  const found = await look(page, target, options, true);
   return typeof found === 'object' ? found : undefined;
 }
 
-/** How many visible elements match; undefined while the page is between documents. */
-export async function countOf(page: Page, target: Target): Promise<number | undefined> {
+/** The frame of a target and the ids of the visible elements that it names. Unless `thorough`, none may be a miss. */
+export async function findAll(
+  page: Page,
+  target: Target,
+  thorough = true,
+): Promise<{ frame?: Frame; ids: number[] | undefined }> {
   const frame = await frameOf(page, target);
-  return frame ? tryAsk(frame, 'count', target) : 0;
+  if (!frame) return { ids: [] };
+  const ids = await tryAsk(frame, 'find', await withFound(frame, target));
+  return {
+    frame,
+    ids: thorough && ids?.length === 0 ? await tryAsk(frame, 'find', await withFound(frame, target, true)) : ids,
+  };
+}
+
+/** How many visible elements match; undefined while the page is between documents. */
+export async function countOf(page: Page, target: Target, thorough = true): Promise<number | undefined> {
+  return (await findAll(page, target, thorough)).ids?.length;
 }
 
 /** Waits for the target, or with none for the focused element, to be there and ready. Throws once it will not be. */
@@ -73,9 +96,9 @@ export async function waitForTarget(
   let last: Located | number = 0;
   const located = await until(
     tab,
-    async () => {
+    async (thorough) => {
       const patient = !!options.toAct && performance.now() < patientUntil;
-      const found = await look(tab.page, target, { ...options, patient });
+      const found = await look(tab.page, target, { ...options, patient, ignored: tab.ignored }, thorough);
       if (found === 'busy') return undefined;
       last = found;
       return typeof found === 'object' && !found.obstacle ? found : undefined;

@@ -5,6 +5,7 @@ import { UsageError } from '../errors.js';
 import type { Inputs } from '../skill/contract.js';
 import { tellingInputs, withPlaceholders } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
+import { withFound } from './locators.js';
 import type { Purpose } from './page/naming.js';
 import type { Candidate, Fidelity } from './page/tree.js';
 import { handleOf, idOfHandle, liveFrames, tryAsk } from './page-calls.js';
@@ -54,7 +55,10 @@ export async function inFrame(frame: Frame, target: Target | undefined, inputs: 
   return outer && { ...target, frame: outer };
 }
 
-/** The target of an element, with this run's inputs as they are on the page. */
+/** A name that Playwright reads otherwise is refused in each of its scopes before another kind of target has its turn. */
+const MOST_REFUSALS = 40;
+
+/** The target of an element, with this run's inputs as they are on the page. Playwright has found the element with it. */
 export async function nameElement(
   frame: Frame,
   id: number,
@@ -63,7 +67,15 @@ export async function nameElement(
   rowName?: string,
 ): Promise<Target | undefined> {
   const values = [...Object.values(tellingInputs(inputs)).map(String), ...(rowName ? [rowName] : [])];
-  return inFrame(frame, await tryAsk(frame, 'nameTarget', id, purpose, values), inputs);
+  const refused: Target[] = [];
+  while (refused.length < MOST_REFUSALS) {
+    const target = await tryAsk(frame, 'nameTarget', id, purpose, values, refused);
+    if (!target) break;
+    const found = await tryAsk(frame, 'find', await withFound(frame, target, true));
+    if (String(found) === String(id) || (await tryAsk(frame, 'isShutIn', id))) return inFrame(frame, target, inputs);
+    refused.push(target);
+  }
+  return undefined;
 }
 
 /** A target that will name an observed element on later runs, with placeholders where it depends on the inputs. */

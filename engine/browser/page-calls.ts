@@ -1,5 +1,5 @@
 // Calls into the script that runs in every frame.
-import type { ElementHandle, Frame, Page } from 'playwright';
+import type { ElementHandle, Frame, Locator, Page } from 'playwright';
 import { messageOf, UsageError } from '../errors.js';
 import { packagePath } from '../package-root.js';
 import type { PageApi } from './page/api.js';
@@ -68,7 +68,21 @@ export async function handleOf(frame: Frame, id?: number): Promise<ElementHandle
 }
 
 export async function idOfHandle(handle: ElementHandle): Promise<number> {
-  return handle.evaluate((element) => (window as unknown as Scripted).__belay('identify', [element]) as number);
+  return handle.evaluate(
+    (element) => ((window as unknown as Scripted).__belay('identify', [[element]]) as [number])[0],
+  );
+}
+
+/** None while the frame is between documents. */
+export async function idsOfLocator(frame: Frame, locator: Locator): Promise<number[]> {
+  try {
+    return await locator.evaluateAll(
+      (found) => (window as unknown as Scripted).__belay('identify', [found]) as number[],
+    );
+  } catch (error) {
+    if (wasInterrupted(error) || closedItself(frame.page(), error)) return [];
+    throw error;
+  }
 }
 
 /** Frames that have a document. One that is still loading would keep a call waiting. */

@@ -58,7 +58,15 @@ export interface StepOutcome {
   /** The step's effect was started, and nothing shows whether it happened. */
   uncertain?: boolean;
   /** What else the step was seen to cause. Complete only when it ran with `watch`. */
-  caused?: { newTab?: boolean; download?: Download; dialog?: string };
+  caused?: {
+    newTab?: boolean;
+    download?: Download;
+    dialog?: string;
+    /** A write that nothing accounts for, as "METHOD /path". */
+    write?: string;
+    streamed?: boolean;
+    asksPassword?: boolean;
+  };
 }
 
 export interface Exchange {
@@ -71,6 +79,8 @@ export interface Exchange {
   error?: string;
   /** Stopped by Belay: the origin is not allowed, or it is an unexpected write. */
   blocked?: 'origin' | 'write';
+  /** The page made it by itself, as a poll or to keep house, and it is no result of its step. */
+  background?: boolean;
   requestHeaders?: Record<string, string>;
   requestBody?: string;
   responseType?: string;

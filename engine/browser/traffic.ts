@@ -8,13 +8,17 @@ const MAX_REQUEST_BODY = 16_000;
 const MAX_RESPONSE_BODY = 1_000_000;
 const CARRIES_DATA = new Set(['document', 'xhr', 'fetch']);
 /** Streams never finish, and no step depends on a picture or a beacon. */
-const NOT_AWAITED = new Set(['eventsource', 'websocket', 'media', 'image', 'ping']);
+const NOT_AWAITED = new Set(['eventsource', 'websocket', 'media', 'image', 'ping', 'manifest']);
+/** A worker's request that stays open this long is a long poll. */
+const LONG_POLL_MS = 10_000;
+/** A request that got no answer in this time, in a run that passed, is one that the skill does not need. */
+const NOT_NEEDED_MS = 2500;
 const CREDENTIAL_HEADER = /^(?:cookie|(?:proxy-)?authorization)$|token|api-?key|csrf|xsrf|secret|session/i;
 /** The filtering proxy answers with one of these when it cannot reach a site over plain HTTP. */
 const UNREACHABLE = { from: 590, to: 599 };
 
 /** A worker's request has no frame, nor has the first request of a new tab. */
-function frameOf(request: Request): Frame | undefined {
+export function frameOfRequest(request: Request): Frame | undefined {
   try {
     return request.frame();
   } catch {
@@ -24,6 +28,10 @@ function frameOf(request: Request): Frame | undefined {
 
 export function isWrite({ method, type, blocked }: Exchange): boolean {
   return !/^(?:GET|HEAD|OPTIONS)$/.test(method) && CARRIES_DATA.has(type) && !blocked;
+}
+
+export function lineOf({ method, url }: Pick<Exchange, 'method' | 'url'>): string {
+  return `${method} ${URL.canParse(url) ? new URL(url).pathname : url}`;
 }
 
 export function isUnanswered({ status, error }: Exchange): boolean {
@@ -36,7 +44,9 @@ export class Traffic {
   private readonly byRequest = new WeakMap<Request, Exchange>();
   private readonly documents = new WeakMap<Page, Exchange>();
   private readonly departures = new WeakSet<Exchange>();
+  private readonly redirected = new WeakSet<Exchange>();
   private readonly open = new Set<Request>();
+  private readonly times = new WeakMap<Exchange, { began: number; dropped?: number }>();
   private readonly bodies: Promise<unknown>[] = [];
 
   constructor(
@@ -51,12 +61,43 @@ export class Traffic {
     context.on('requestfailed', (request) => this.fail(request));
   }
 
-  inFlight(): number {
+  /** `known` are the addresses that the pages' scripts account for, which know what caused each call. */
+  inFlight(known?: string[]): number {
+    let count = 0;
     for (const request of this.open) {
-      const frame = frameOf(request);
-      if (frame?.isDetached() || frame?.page().isClosed()) this.open.delete(request);
+      const [frame, exchange] = [frameOfRequest(request), this.byRequest.get(request)];
+      if (!exchange || frame?.isDetached() || frame?.page().isClosed()) this.drop(request);
+      else if (!known?.includes(request.url()) && !exchange.background) {
+        const isCall = exchange.type !== 'document' && exchange.type !== 'script';
+        const isStream = known && CARRIES_DATA.has(exchange.type) && !isUnanswered(exchange);
+        if (!isCall || !(isStream || this.waitedMs(exchange) > LONG_POLL_MS)) count += 1;
+      }
     }
-    return this.open.size;
+    return count;
+  }
+
+  /** The calls that stayed unanswered, such as long polls, as "METHOD /path". */
+  neverAnswered(): string[] {
+    const calls = this.exchanges.filter((one) => /xhr|fetch/.test(one.type) && !one.status && !one.blocked);
+    return [...new Set(calls.filter((call) => this.waitedMs(call) >= NOT_NEEDED_MS).map(lineOf))];
+  }
+
+  /** These calls of the current step were the page's own, and no result of the step. */
+  markBackground(lines: string[], since: number): void {
+    for (const exchange of this.exchanges.slice(since)) {
+      if (exchange.type !== 'document' && lines.includes(lineOf(exchange))) exchange.background = true;
+    }
+  }
+
+  private waitedMs(exchange: Exchange): number {
+    const { began = 0, dropped = performance.now() } = this.times.get(exchange) ?? {};
+    return dropped - began;
+  }
+
+  private drop(request: Request): void {
+    const exchange = this.byRequest.get(request);
+    const times = exchange && this.times.get(exchange);
+    if (this.open.delete(request) && times) times.dropped = performance.now();
   }
 
   /** The writes to a host that these steps made and that still await an answer. Each tells whether it still does. */
@@ -72,14 +113,20 @@ export class Traffic {
     return this.documents.get(page);
   }
 
+  /** Whether the site sent the browser to this page in place of another. */
+  wasSentTo(page: Page): boolean {
+    const document = this.documentOf(page);
+    return !!document && this.redirected.has(document);
+  }
+
   /** Whether it was a navigation that no page of the moment shows: the start of a new tab, or of a download. */
   leftPage(exchange: Exchange): boolean {
     return this.departures.has(exchange) && !exchange.blocked;
   }
 
-  markHeld(request: Request): void {
+  markHeld(request: Request, isPagesOwn: boolean): void {
     const exchange = this.byRequest.get(request);
-    if (exchange) exchange.blocked = 'write';
+    if (exchange) Object.assign(exchange, { blocked: 'write' }, isPagesOwn && { background: true });
   }
 
   async bodiesRead(): Promise<void> {
@@ -104,10 +151,13 @@ export class Traffic {
     }
     this.exchanges.push(exchange);
     this.byRequest.set(request, exchange);
-    if (!NOT_AWAITED.has(type)) this.open.add(request);
-    const frame = frameOf(request);
+    this.times.set(exchange, { began: performance.now() });
+    const frame = frameOfRequest(request);
+    if (!NOT_AWAITED.has(type) && (frame || request.isNavigationRequest())) this.open.add(request);
     if (!frame && request.isNavigationRequest()) this.departures.add(exchange);
     if (frame && request.isNavigationRequest() && !frame.parentFrame()) this.documents.set(frame.page(), exchange);
+    const from = request.redirectedFrom();
+    if (from && new URL(from.url()).pathname !== new URL(url).pathname) this.redirected.add(exchange);
   }
 
   private answer(response: Response): void {
@@ -137,14 +187,14 @@ export class Traffic {
 
   /** Chromium reports no end for the requests of a document that has been replaced. */
   private forgetEarlierDocument(navigation: Request): void {
-    const frame = frameOf(navigation);
+    const frame = frameOfRequest(navigation);
     for (const request of this.open) {
-      if (request !== navigation && frame && frameOf(request) === frame) this.open.delete(request);
+      if (request !== navigation && frame && frameOfRequest(request) === frame) this.drop(request);
     }
   }
 
   private fail(request: Request): void {
-    this.open.delete(request);
+    this.drop(request);
     const exchange = this.byRequest.get(request);
     const error = request.failure()?.errorText;
     if (!exchange) return;

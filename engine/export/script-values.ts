@@ -3,6 +3,8 @@
 import { variableOf } from '../secrets/secrets.js';
 import type { Contract } from '../skill/contract.js';
 import type { Column, Field } from '../skill/field.js';
+import type { TextPrinter } from '../skill/locator.js';
+import { parseLocator, printLocator } from '../skill/locator.js';
 import { type Placeholder, placeholdersIn } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 
@@ -17,6 +19,7 @@ const FILTER_CODE: Record<string, (value: string, argument: string) => string> =
   lower: (value) => `${value}.toLowerCase()`,
   upper: (value) => `${value}.toUpperCase()`,
   trim: (value) => `${value}.trim()`,
+  raw: (value) => value,
   date: (value, format) => `formatDate(${value}, ${quote(format)})`,
 };
 
@@ -52,6 +55,28 @@ export class Expressions {
     return parts.join(' + ') || '""';
   }
 
+  /** A quoted text that holds a value is put together with concat(), since XPath has no escapes. */
+  private xpath(xpath: string): string {
+    const parts = `xpath=${xpath}`
+      .split(/('[^']*'|"[^"]*")/)
+      .map((part, index) =>
+        index % 2 === 1 && placeholdersIn(part).length > 0
+          ? `"concat('" + String(${this.text(part.slice(1, -1))}).replaceAll("'", \`', "'", '\`) + "', '')"`
+          : this.text(part),
+      );
+    return placeholdersIn(xpath).length > 0 ? parts.join(' + ') : quote(`xpath=${xpath}`);
+  }
+
+  private recorded(source: string, root: string): string {
+    const printText: TextPrinter = (text, role) => {
+      if (placeholdersIn(text).length === 0) return quote(text);
+      return role === 'part'
+        ? `words(${this.text(text)})`
+        : this.text(text, role === 'selector' ? 'cssText' : undefined);
+    };
+    return printLocator(parseLocator(source), printText, root).slice(root.length + 1);
+  }
+
   /** A call for each thing that the target says of its element. */
   private conditions({ role, name, label, placeholder, text, testId, beside, column, css, xpath }: Target): string[] {
     const whole = (words: string): string => `whole(${this.text(words)})`;
@@ -61,7 +86,7 @@ export class Expressions {
       placeholder && `getByPlaceholder(${whole(placeholder)})`,
       testId && `locator(testId(${this.text(testId)}))`,
       css && `locator(${this.text(`css=${css}`, 'cssText').replace(/^"css=(?=[\w#.[])/, '"')})`,
-      xpath && `locator(${this.text(`xpath=${xpath}`)})`,
+      xpath && `locator(${this.xpath(xpath)})`,
     ].filter((call) => typeof call === 'string' && call !== '') as string[];
     if (text && calls.length === 0) calls.push(`getByText(${whole(text)})`);
     const alone = calls.length === 0;
@@ -75,7 +100,10 @@ export class Expressions {
     const { role, name, text, hasText, nth, within, frame } = target;
     const root = frame ? `${this.locator(frame)}.contentFrame()` : outerRoot;
     const scope = within ? this.locator(within, { item }, root) : (item ?? root);
-    const [first, ...others] = this.conditions(target);
+    const [first, ...others] = [
+      ...(target.locator ? [this.recorded(target.locator, root)] : []),
+      ...this.conditions(target),
+    ];
     let code = `${scope}.${first ?? 'locator("*")'}${others.map((call) => `.and(${root}.${call})`).join('')}`;
     if (name && (!role || role === 'generic')) {
       const words = `whole(${this.text(name)})`;
@@ -87,6 +115,7 @@ export class Expressions {
     }
     if (text && !first?.startsWith('getByText')) code += `.filter({ hasText: whole(${this.text(text)}) })`;
     if (hasText) code += `.filter({ hasText: words(${this.text(hasText)}) })`;
+    if (target.has) code += `.filter({ has: ${this.locator(target.has, {}, root)} })`;
     if (hasText && !role && scope === 'page') code = `innermost(${code})`;
     const onlyVisible = role && role !== 'generic' ? '' : '.filter({ visible: true })';
     return `${code}${onlyVisible}${nth === undefined ? '' : `.nth(${nth})`}`;

@@ -18,7 +18,7 @@ export type Purpose = 'search' | 'login';
 export type Verdict = { risk: Risk; reason: string } | { risk?: undefined; purpose?: Purpose };
 
 /** Lower case words with single spaces; Latin letters lose their accents, and camelCase is split. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
@@ -50,7 +50,7 @@ const ASSENT = patternOf(ASSENT_WORDS);
 const READING_PATH =
   /(?:^| )(?:search|query|filter|find|lookup|suggest(?:ions)?|autocomplete|list|results)$|^(?:get|list|fetch|search) /;
 const LOGIN_PATH =
-  /(?:^| )(?:log ?in|log ?on|sign ?in|authenticate|sso|2fa|mfa|t?otp|two factor)(?: |$)|(?:auth|oauth2?) (?:token|refresh)$/;
+  /(?:^| )(?:log ?in|log ?on|sign ?in|authenticate|sso|2fa|mfa|t?otp|two factor)(?: |$)|(?:auth|oauth2?) token$|(?:auth|oauth2?|token|session|jwt) (?:refresh|renew)$|(?:refresh|renew) (?:token|session)$/;
 const EFFECT_PATH = /(?:^| )(?:orders?|checkout|payments?|purchases?|bookings?|refunds?|messages?|transfers?)$/;
 /** A longer name is content, such as the title of a row, and not a command. */
 const MAX_COMMAND_WORDS = 12;
@@ -58,7 +58,7 @@ const MAX_COMMAND_WORDS = 12;
 const CHOOSING_ROLES =
   /^(?:textbox|searchbox|combobox|listbox|option|checkbox|radio|tab|columnheader|rowheader|slider|spinbutton|heading|treeitem)$/;
 
-function riskOfName(name: string): Risk | undefined {
+export function riskOfName(name: string): Risk | undefined {
   const words = plain(name);
   if (HARMLESS.test(words) || words.split(' ').length > MAX_COMMAND_WORDS) return undefined;
   return RISKS.find(({ inName }) => inName.test(words))?.risk;
@@ -158,17 +158,54 @@ export function judgeAction(step: Step, facts: ElementFacts): Verdict {
   return { purpose };
 }
 
-function isGraphQlQuery(body: string): boolean {
+/** Whether a step saves, submits or sets something, so that whatever it sends is what it is for. */
+export function commands(step: Step, facts: ElementFacts): boolean {
+  if (/check|select|upload|drag/.test(step.action) || facts.toggles || /checkbox|radio|switch/.test(facts.role))
+    return true;
+  if (!activates(step, facts)) return false;
+  const verdict = judgeAction(step, facts);
+  if (verdict.risk) return !step.harmless;
+  return !verdict.purpose && (facts.method !== undefined || ACCOUNT.test(plain(facts.name)));
+}
+
+/** Whether an address ends in an order, such as /posts/7/publish or /api/payments. */
+export function namesEffect(url: string): boolean {
+  const last = segmentsOf(url).at(-1) ?? '';
+  return !!riskOfName(last) || EFFECT_PATH.test(last);
+}
+
+function parsedOrNothing(json: string): object | undefined {
   try {
-    const operations: { query?: unknown }[] = [JSON.parse(body)].flat();
-    const reads = ({ query }: { query?: unknown }): boolean =>
-      typeof query === 'string' &&
-      /^\s*(?:#.*\s+)*(?:\{|query\b|fragment\b)/.test(query) &&
-      !/\bmutation\b/.test(query);
-    return operations.length > 0 && operations.every(reads);
+    return JSON.parse(json);
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+/** A call that names its operation in its body, as JSON-RPC does, and whose every operation gets or lists. */
+function isReadingCall(body: string): boolean {
+  const calls: object[] = /^\s*[[{]/.test(body)
+    ? [parsedOrNothing(body) ?? {}].flat()
+    : [Object.fromEntries(new URLSearchParams(body))];
+  const operations = calls.map((call) => {
+    const name = ['method', 'action', 'op', 'operation', 'cmd']
+      .map((key) => Reflect.get(Object(call), key))
+      .find(Boolean);
+    return plain(String(name).split(/[./]/).at(-1) ?? '');
+  });
+  return (
+    operations.length > 0 &&
+    operations.every(
+      (name) => /^(?:get|list|fetch|search|query|read|find)(?: |$)/.test(name) && !/ (?:or|and) /.test(name),
+    )
+  );
+}
+
+function isGraphQlQuery(body: string): boolean {
+  const operations: ({ query?: unknown } | null)[] = [parsedOrNothing(body) ?? {}].flat();
+  const reads = (query: unknown): boolean =>
+    typeof query === 'string' && /^\s*(?:#.*\s+)*(?:\{|query\b|fragment\b)/.test(query) && !/\bmutation\b/.test(query);
+  return operations.length > 0 && operations.every((operation) => reads(operation?.query));
 }
 
 /** `seemsHarmless` is the judgement of what caused the request. A name can mislead, so the path has a say too. */
@@ -182,6 +219,8 @@ export function judgeRequest(
   const segments = URL.canParse(url) ? segmentsOf(url) : [];
   const last = segments.at(-1) ?? '';
   if (riskOfName(last) || ACCOUNT.test(last)) return 'write';
+  if (body && !EFFECT_PATH.test(last) && (isReadingCall(body) || /grant_type\W+refresh_token/.test(body)))
+    return 'read';
   if (READING_PATH.test(last) || LOGIN_PATH.test(segments.slice(-2).join(' '))) return 'read';
   return seemsHarmless && !EFFECT_PATH.test(last) && !/\bmutation\b/.test(body ?? '') ? 'read' : 'write';
 }

@@ -75,6 +75,8 @@ export function guard(
   if (step.effect || session.skill.contract.sandbox) return undefined;
   const verdict = verdictOn(session, step, facts);
   if (!verdict.risk) return verdict.purpose;
+  // Its writes are held back in place of this judgement by words.
+  if (step.harmless) return undefined;
   // Logging in posts forms and sends codes.
   if (inLogin && (verdict.risk === 'write' || verdict.risk === 'send')) return 'login';
   throw undeclaredEffect(verdict.risk, verdict.reason);

@@ -1,10 +1,14 @@
 // While exploring, a write request that nothing accounts for never leaves the browser: a control's name can mislead.
-import type { Route } from 'playwright';
+
+import type { Request, Route } from 'playwright';
 import type { Origins } from '../browser/origins.js';
 import type { Traffic } from '../browser/traffic.js';
+import { lineOf } from '../browser/traffic.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import type { Skill } from '../skill/skill.js';
 import { judgeRequest, type Purpose } from './gate.js';
+import type { Cause } from './housekeeping.js';
+import { carries, isHousekeeping, isPlainlyEffect } from './housekeeping.js';
 
 /** Held like any other write, but no step is blamed for it. */
 export const TELEMETRY = /analytics|telemetry|beacon|\/(?:collect|metrics|track|rum|ping|heartbeat)\/?$/i;
@@ -18,24 +22,41 @@ export function expectedRequests({ playbook, anchors }: Skill): RegExp[] {
     .map((request) => new RegExp(`^${request.split('*').map(escapeRegExp).join('[^/]+')}$`));
 }
 
+/** What a session tells the guard. */
+interface Holder {
+  skill: Skill;
+  origins: Origins;
+  network: Traffic;
+  typed: string[];
+  isUnprompted(request: Request): Promise<boolean>;
+  warn(message: string): void;
+}
+
 export class HeldWrites {
+  /** The steps whose writes were taken for housekeeping, in order. */
+  readonly housekeeping: string[] = [];
+  /** The calls by POST that pages made as they loaded, as "METHOD /path". */
+  readonly atLoad = new Set<string>();
+  /** False once an approved effect has begun: writes then leave, and are only noted. */
+  holds = true;
   /** What the current step may send. A page that is only loading has been asked for nothing. */
   private allowance: Purpose | 'anything' | 'nothing' | 'loading' = 'loading';
+  private cause: Cause | undefined;
   private readonly background = new Set<string>();
   private blamed: string | undefined;
   private readonly expected: RegExp[];
 
+  /** `admitted` are further calls that may leave, as "METHOD /path". */
   constructor(
-    skill: Skill,
-    private readonly origins: Origins,
-    private readonly traffic: Traffic,
-    private readonly warn: (message: string) => void,
+    private readonly session: Holder,
+    private readonly admitted: string[] = [],
   ) {
-    this.expected = expectedRequests(skill);
+    this.expected = expectedRequests(session.skill);
   }
 
-  allow(allowance: HeldWrites['allowance']): void {
+  allow(allowance: HeldWrites['allowance'], cause?: Cause): void {
     this.allowance = allowance;
+    this.cause = cause ?? this.cause;
   }
 
   /** The first write that an action caused since this was last asked, as "METHOD /path". */
@@ -46,22 +67,45 @@ export class HeldWrites {
   }
 
   async screen(route: Route): Promise<void> {
+    const { session, allowance, cause } = this;
     const request = route.request();
-    const [method, url, allowance] = [request.method(), request.url(), this.allowance];
-    const line = `${method} ${new URL(url).pathname}`;
-    const known = this.expected.some((pattern) => pattern.test(line));
-    const harmless = known || allowance === 'search' || allowance === 'login';
-    const reads = judgeRequest({ method, url, body: request.postData() ?? undefined }, harmless) === 'read';
-    if (reads || allowance === 'anything' || !this.origins.allows(url)) return route.fallback();
+    const write = {
+      method: request.method(),
+      url: request.url(),
+      body: request.postData() ?? undefined,
+      navigates: request.isNavigationRequest(),
+    };
+    const line = lineOf(write);
+    const known = this.admitted.includes(line) || this.expected.some((pattern) => pattern.test(line));
+    const reads = judgeRequest(write, known || allowance === 'search' || allowance === 'login') === 'read';
+    if (reads || allowance === 'anything' || !session.origins.allows(write.url)) return route.fallback();
 
-    this.traffic.markHeld(request);
     // With its body, because some sites send everything to one address. Without digits, which are times and counters.
-    const shape = `${line} ${request.postData()?.replace(/\d+/g, '')}`;
-    if (allowance === 'loading' || request.resourceType() === 'ping' || TELEMETRY.test(line))
-      this.background.add(shape);
-    if (this.background.has(shape)) this.warn(`The page's own request ${line} was held back.`);
-    else this.blamed ??= line;
+    const shape = `${line} ${write.body?.replace(/\d+/g, '')}`;
+    const mayBeOwn = !isPlainlyEffect(write) && !carries(write, session.typed);
+    const isOwn =
+      allowance === 'loading' ||
+      request.resourceType() === 'ping' ||
+      TELEMETRY.test(line) ||
+      this.background.has(shape) ||
+      (mayBeOwn && (await session.isUnprompted(request)));
+    const keepsHouse = !isOwn && isHousekeeping(write, cause, session.typed);
+    if (isOwn) this.background.add(shape);
+    else if (!keepsHouse) this.blamed ??= line;
+    if (!this.holds) return route.fallback();
+
+    session.network.markHeld(request, isOwn || keepsHouse);
+    if (isOwn || keepsHouse) session.warn(`The page's own request ${line} was held back.`);
+    if (keepsHouse && cause) this.housekeeping.push(cause.step.id);
+    if (
+      isOwn &&
+      !isPlainlyEffect(write) &&
+      write.method === 'POST' &&
+      !TELEMETRY.test(line) &&
+      request.resourceType() !== 'ping'
+    )
+      this.atLoad.add(line);
     // "No content" leaves the form on the screen, where an aborted navigation would leave an error page.
-    return request.isNavigationRequest() ? route.fulfill({ status: 204 }) : route.abort('blockedbyclient');
+    return write.navigates ? route.fulfill({ status: 204 }) : route.abort('blockedbyclient');
   }
 }

@@ -4,7 +4,7 @@ import { Origins, originName } from '../browser/origins.js';
 import { UsageError } from '../errors.js';
 import type { Session } from '../replay/session.js';
 import type { Secret } from '../skill/contract.js';
-import { fill, fillAll, placeholdersIn } from '../skill/placeholders.js';
+import { fill, fillAll, placeholdersIn, withValuesEncoded } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';
 import { allowedUpload } from './folders.js';
 import { refusedDestination } from './guards.js';
@@ -70,7 +70,13 @@ export async function fillStep(session: Session, step: Step): Promise<Step> {
     case 'script':
       return { ...step, expect: filled.expect };
     case 'navigate': {
-      const url = fillWithSecrets(session, typedText(step));
+      const written = withValuesEncoded(typedText(step));
+      const url = fillWithSecrets(session, written);
+      const climbs = (address: string): number =>
+        address.split(/[?#]/)[0]?.match(/(?<=^|\/)\.\.?(?=\/|$)/g)?.length ?? 0;
+      // No encoding keeps ".." from leading to the folder above.
+      if (climbs(url) > climbs(written) && written.includes('|url'))
+        throw refusedDestination('An input of only dots would lead to another address.');
       const here = session.page.url();
       const base = here.startsWith('http') ? here : session.skill.contract.url;
       return { ...filled, url: URL.canParse(url, base) ? new URL(url, base).href : url };

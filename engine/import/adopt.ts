@@ -1,25 +1,37 @@
 // Makes a verified skill of a draft: replays it, declares the effects that it met, and takes its first sample.
 
+import { withExpectation } from '../anchors/expecting.js';
 import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { replay } from '../replay/replay.js';
 import { variableOf } from '../secrets/secrets.js';
 import type { Anchors } from '../skill/anchors.js';
-import type { Check, Inputs } from '../skill/contract.js';
+import type { Check, Contract, Inputs, Output } from '../skill/contract.js';
 import { resolveInputs, todayIn } from '../skill/inputs.js';
 import { originOf } from '../skill/lint-values.js';
 import { mapStrings, placeholdersIn } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
+import type { Captured, CaptureOptions } from '../verify/capture.js';
 import { capture } from '../verify/capture.js';
 import { takeProbes } from '../verify/probing.js';
+import { whyNot } from '../verify/verify.js';
 import { type Draft, intentOf, stablePath } from './draft.js';
+import { captureToEffect, withLaterEffects } from './effects.js';
 import { firstSample, resultWarnings, shownInputChecks } from './first-sample.js';
 import { freeName, wordsOf } from './naming.js';
 
 export interface Adoption {
   skill: Skill;
   warnings: string[];
+  /** What the approved run read, if there was one. */
+  output?: Output;
+}
+
+export interface AdoptOptions {
+  /** Asked once the steps before the first effect are known to work. A yes allows one real run. */
+  approve?(effects: Contract['effects'], inputs: Inputs): Promise<boolean>;
+  signal?: AbortSignal;
 }
 
 /** The draft did not replay. The message says at which step, and what to try. */
@@ -46,7 +58,7 @@ function requireReplayed(report: RunReport, attempt: string): void {
 }
 
 /** The recorded passwords serve for these replays, unless the environment has its own. A recorded TOTP code is no seed. */
-function withSecrets(stage: Stage, { skill, recordedSecrets }: Draft): Stage {
+export function withSecrets(stage: Stage, { skill, recordedSecrets }: Draft): Stage {
   const usable = Object.entries(recordedSecrets).filter(([name]) => skill.contract.secrets[name]?.kind === 'text');
   return {
     ...stage,
@@ -86,29 +98,100 @@ function checksBeforeEffect({ page }: RunReport, inputs: Inputs): { general: Che
   };
 }
 
-async function adoptReading(outer: Stage, draft: Draft, signal?: AbortSignal): Promise<Adoption> {
-  const stage = withSecrets(outer, draft);
+/** Until the replay shows where a secret is typed, as on the pages of a login service, any of the origins will do. */
+export function withSecretOrigins(draft: Draft, typedOn?: Record<string, string[]>): Draft {
+  const { contract } = draft.skill;
+  const secrets = Object.entries(contract.secrets).map(([name, { kind }]) => {
+    const origins = typedOn ? typedOn[name] : contract.origins;
+    return [name, origins?.some((origin) => origin !== contract.origins[0]) ? { kind, origins } : { kind }];
+  });
+  return { ...draft, skill: { ...draft.skill, contract: { ...contract, secrets: Object.fromEntries(secrets) } } };
+}
+
+function skillFrom(draft: Draft, { playbook, anchors, secretOrigins }: Captured): Skill {
+  const effectOf = (step: Step): Step => {
+    const effect = step.effect ?? draft.skill.playbook.steps.find(({ id }) => id === step.id)?.effect;
+    return effect ? { ...step, effect } : step;
+  };
+  const steps = playbook.steps.map((step) => reworded(effectOf(step), draft));
+  return { ...withSecretOrigins(draft, secretOrigins).skill, playbook: { ...playbook, steps }, anchors };
+}
+
+/** A request that followed a step once, and not the next time, was not its result. */
+async function replayAgain(stage: Stage, skill: Skill, inputs: Inputs, signal?: AbortSignal): Promise<RunReport> {
+  for (;;) {
+    const report = await replay(stage, skill, { inputs, effects: { mode: 'stop' }, signal });
+    const step = skill.playbook.steps.find(({ id }) => id === report.failure?.stepId);
+    const { request, ...rest } = step?.expect ?? {};
+    if (!step || !request || !report.failure?.message.includes(request)) return report;
+    skill.playbook.steps[skill.playbook.steps.indexOf(step)] = withExpectation(step, rest);
+    const achieved = skill.anchors.steps[step.id]?.achieved;
+    if (achieved) achieved.requests = achieved.requests.filter((made) => made.split('?')[0] !== request);
+  }
+}
+
+/** The one real run. Whatever comes of it, it is not made again, and what was learned before it is kept. */
+async function runForReal(
+  stage: Stage,
+  draft: Draft,
+  skill: Skill,
+  untested: string[],
+  options: CaptureOptions,
+): Promise<Adoption & { passed: boolean }> {
   const { alternatives, points } = draft;
-  const inputs = resolveInputs(draft.skill.contract, {});
-  const { playbook, anchors, effects, report } = await capture(stage, draft.skill, {
-    inputs,
+  const real = await capture(stage, structuredClone({ ...draft.skill, contract: skill.contract }), {
+    ...options,
     alternatives,
     points,
-    signal,
+    approved: true,
   });
-  requireReplayed(report, 'The replay');
-  // What was captured while a password passed for an input was not masked, so it is captured again.
-  const safer = withPasswordHidden(draft, anchors);
-  if (safer) return adoptReading(outer, safer, signal);
-  const skill: Skill = {
-    ...draft.skill,
-    contract: { ...draft.skill.contract, effects: { ...draft.skill.contract.effects, ...effects } },
-    playbook: { ...playbook, steps: playbook.steps.map((step) => reworded(step, draft)) },
-    anchors,
+  const { report } = real;
+  const learned = skillFrom(draft, real);
+  const ran = (id: string): boolean =>
+    untested.includes(id) && report.steps.some((step) => step.id === id && step.status !== 'failed');
+  const steps = skill.playbook.steps.flatMap((step) =>
+    ran(step.id) ? learned.playbook.steps.filter(({ id }) => id === step.id) : step,
+  );
+  const anchors = steps.map(({ id }) => [
+    id,
+    { ...skill.anchors.steps[id], ...(ran(id) && learned.anchors.steps[id]) },
+  ]);
+  const passed = report.outcome === 'passed';
+  const began =
+    report.effects.length > 0
+      ? `${report.effects.join(', ')} had begun: look at the site before you try again.`
+      : 'No effect had begun.';
+  const contract = { ...skill.contract, effects: { ...skill.contract.effects, ...real.effects } };
+  return {
+    skill: {
+      ...skill,
+      contract,
+      playbook: { ...skill.playbook, steps },
+      anchors: { ...skill.anchors, steps: Object.fromEntries(anchors) },
+    },
+    warnings: passed ? [] : [`The approved run did not reach its end. ${whyNot(report)} ${began}`],
+    output: report.output,
+    passed,
   };
+}
 
-  const second = await replay(stage, skill, { inputs, effects: { mode: 'stop' }, signal });
+async function adoptReading(outer: Stage, given: Draft, options: AdoptOptions): Promise<Adoption> {
+  const { signal } = options;
+  const stage = withSecrets(outer, given);
+  const inputs = resolveInputs(given.skill.contract, {});
+  const found = await captureToEffect(stage, withSecretOrigins(given), { inputs, signal });
+  const { report, anchors } = found.captured;
+  requireReplayed(report, 'The replay');
+
+  // What was captured while a password passed for an input was not masked, so it is captured again.
+  const safer = withPasswordHidden(given, anchors);
+  if (safer) return adoptReading(outer, safer, options);
+
+  const draft = withLaterEffects(found.draft);
+  const skill = skillFrom(draft, found.captured);
+  const second = await replayAgain(stage, skill, inputs, signal);
   requireReplayed(second, 'The second replay');
+
   const { sample, warnings } = firstSample(inputs, report.output, second.output);
   warnings.push(...resultWarnings(draft.recordedResult, second.output));
   const contract = { ...skill.contract, samples: [sample] };
@@ -120,30 +203,37 @@ async function adoptReading(outer: Stage, draft: Draft, signal?: AbortSignal): P
       warnings.push('Only the address is checked before the effect. Add a before-effect check on what the page shows.');
     }
   }
-  if (second.untested.length > 0) {
-    const later = second.untested.length > 1 ? ' If a later one is an effect too, declare it in the contract.' : '';
-    warnings.push(
-      `The replay stopped before an effect, so these steps are untested: ${second.untested.join(', ')}.${later}`,
-    );
-  }
   const blocked = blockedOrigins(second);
   if (blocked.length > 0)
     warnings.push(`The skill works without these origins, which stay blocked: ${blocked.join(', ')}.`);
   const probes = await takeProbes(stage, { ...skill, contract }, inputs, sample.expect);
   if (probes.length > 0) skill.anchors.probes = probes;
+  const { untested } = second;
+  const isApproved = untested.length > 0 && (await options.approve?.(contract.effects, inputs));
+  const real = isApproved
+    ? await runForReal(stage, draft, { ...skill, contract }, untested, { inputs, signal, admitted: found.admitted })
+    : undefined;
+  if (untested.length > 0 && !real) {
+    warnings.push(
+      `The replay stopped before an effect, so these steps are untested: ${untested.join(', ')}. To try them in one real run, import again with --force --approve.`,
+    );
+  }
+  const adopted = real?.skill ?? { ...skill, contract };
+  const ranToEnd = untested.length === 0 || real?.passed;
   const verifiedAt = stage.today ?? todayIn({ timezone: skill.site?.timezone });
   return {
-    skill: { ...skill, contract, playbook: { ...skill.playbook, verifiedAt } },
-    warnings: [...new Set([...report.warnings, ...warnings])],
+    skill: { ...adopted, playbook: { ...adopted.playbook, ...(ranToEnd && { verifiedAt }) } },
+    warnings: [...new Set([...report.warnings, ...warnings, ...(real?.warnings ?? [])])],
+    output: real?.output,
   };
 }
 
 /** Writes nothing. Throws ReplayFailed if the site does not behave as it did in the recording. */
-export async function adopt(stage: Stage, draft: Draft, signal?: AbortSignal): Promise<Adoption> {
+export async function adopt(stage: Stage, draft: Draft, options: AdoptOptions = {}): Promise<Adoption> {
   try {
-    return await adoptReading(stage, draft, signal);
+    return await adoptReading(stage, draft, options);
   } catch (error) {
     if (!(error instanceof ReplayFailed) || !draft.otherReading) throw error;
-    return adoptReading(stage, draft.otherReading, signal).catch(() => Promise.reject(error));
+    return adoptReading(stage, draft.otherReading, options).catch(() => Promise.reject(error));
   }
 }

@@ -1,21 +1,24 @@
 // Playwright's locators and actions, as targets and steps.
-import type { Expectation } from '../skill/playbook.js';
+
+import { parseLocator, printLocator } from '../skill/locator.js';
+import type { Call } from '../skill/script-syntax.js';
+import { EnvironmentValue, Unconvertible } from '../skill/script-syntax.js';
 import type { Target } from '../skill/target.js';
 import type { Move, RawStep } from './demonstration.js';
 import { UPLOAD_FOLDER } from './draft.js';
 import { tidyText } from './naming.js';
-import { EnvironmentValue, Unconvertible } from './script-syntax.js';
 import { cssTarget } from './selectors.js';
-
-/** A link of a chain, with its arguments as values. */
-export interface Call {
-  name: string;
-  values: unknown[];
-}
 
 type Options = Record<string, unknown>;
 
+/** A regular expression counts as a text only if it spells one out. */
 export function textArgument(value: unknown): string {
+  if (value instanceof RegExp) {
+    const text = value.source.replace(/^\^|\$$/g, '');
+    if (text === '' || /[\\^$.*+?()[\]{}|]/.test(text.replace(/\\\W/g, '')))
+      throw new Unconvertible('it matches by a regular expression');
+    return text.replace(/\\(\W)/g, '$1');
+  }
   if (typeof value !== 'string' && typeof value !== 'number') throw new Unconvertible('a value is not plain text');
   return String(value);
 }
@@ -36,24 +39,23 @@ function selectorTarget(selector: string): Target {
   return cssTarget(selector.replace(/^css=/, ''));
 }
 
-/** Playwright's texts match any part, and Belay's the whole. `loose` gives the nearest target that matches a part. */
-function findTarget({ name, values: [first, second] }: Call, loose: boolean): Target {
+function findTarget({ name, values: [first, second] }: Call): Target {
   const text = tidyText(textArgument(first));
   const options = only(second, 'name', 'exact', 'hasText', 'level');
-  const partly = loose && !options.exact;
-  const attribute = (key: string): Target => ({ css: `[${key}${partly ? '*' : ''}=${JSON.stringify(text)} i]` });
+  const attribute = (key: string): Target => ({ css: `[${key}=${JSON.stringify(text)} i]` });
   switch (name) {
     case 'getByRole': {
       const level = options.level ? { css: `h${textArgument(options.level)}` } : {};
-      if (options.name === undefined) return { role: text, ...level };
-      return { role: text, [partly ? 'hasText' : 'name']: tidyText(textArgument(options.name)) };
+      return options.name === undefined
+        ? { role: text, ...level }
+        : { role: text, name: tidyText(textArgument(options.name)) };
     }
     case 'getByLabel':
-      return partly ? attribute('aria-label') : { label: text };
+      return { label: text };
     case 'getByPlaceholder':
-      return partly ? attribute('placeholder') : { placeholder: text };
+      return { placeholder: text };
     case 'getByText':
-      return partly ? { hasText: text, nth: -1 } : { text };
+      return { text };
     case 'getByTestId':
       return { testId: text };
     case 'getByAltText':
@@ -71,7 +73,8 @@ function findTarget({ name, values: [first, second] }: Call, loose: boolean): Ta
   }
 }
 
-function locatorTarget(calls: Call[], loose: boolean): Target | undefined {
+/** The nearest target in Belay's own words, which match whole texts where Playwright's match any part. */
+function wordedTarget(calls: Call[]): Target | undefined {
   let target: Target | undefined;
   let frame: Target | undefined;
   const enterFrame = (): void => {
@@ -90,17 +93,45 @@ function locatorTarget(calls: Call[], loose: boolean): Target | undefined {
       if (hasText !== undefined) target.hasText = tidyText(textArgument(hasText));
     } else if (call.name === 'contentFrame') enterFrame();
     else {
-      target = { ...findTarget(call, loose), ...(target && { within: target }) };
+      target = { ...findTarget(call), ...(target && { within: target }) };
       if (call.name === 'frameLocator') enterFrame();
     }
   }
   return target && { ...target, ...(frame && { frame }) };
 }
 
-/** The ways to find a locator's element: none, if the calls only name a page. */
+/** The locator as it was written, with each frame on its way as a level of its own. */
+function recordedTarget(calls: Call[]): Target {
+  let [own, frame]: [Call[], Target | undefined] = [[], undefined];
+  const level = (): Target => {
+    const locator = printLocator(own);
+    try {
+      parseLocator(locator);
+    } catch {
+      throw new Unconvertible('its locator has no counterpart');
+    }
+    return { locator, ...(frame && { frame }) };
+  };
+  let entering = false;
+  for (const call of calls) {
+    // After frameLocator(), first() and nth() still pick among the frames.
+    if (entering && !/^(first|last|nth)$/.test(call.name)) [own, frame, entering] = [[], level(), false];
+    if (call.name !== 'contentFrame') own.push(call.name === 'frameLocator' ? { ...call, name: 'locator' } : call);
+    entering ||= call.name === 'frameLocator' || call.name === 'contentFrame';
+  }
+  return level();
+}
+
+/** The element in Belay's words, where they can say it, and then as it was recorded. None, if the calls name a page. */
 export function locatorWays(calls: Call[]): Target[] {
-  const ways = [false, true].flatMap((loose) => locatorTarget(calls, loose) ?? []);
-  return [...new Map(ways.map((way) => [JSON.stringify(way), way])).values()];
+  if (calls.length === 0) return [];
+  const recorded = recordedTarget(calls);
+  try {
+    return [wordedTarget(calls) ?? recorded, recorded];
+  } catch (error) {
+    if (error instanceof Unconvertible) return [recorded];
+    throw error;
+  }
 }
 
 function single(value: unknown): unknown {
@@ -167,13 +198,22 @@ export function actionMove({ name, values: [first] }: Call, alternatives: Target
   }
 }
 
-export function assertion({ name, values: [first] }: Call, target: Target | undefined, negated: boolean): Expectation {
-  if (name === 'toHaveURL' && !negated) return { url: textArgument(first) };
-  if (target && (name === 'toBeVisible' || name === 'toBeHidden')) {
-    return (name === 'toBeVisible') === negated ? { hidden: target } : { visible: target };
+export function assertionMove({ name, values: [first] }: Call, ways: Target[], negated: boolean): Move {
+  const waiting = (key: 'visible' | 'hidden', alternatives: Target[]): Move => ({
+    step: { action: 'wait', expect: { [key]: alternatives[0] } },
+    alternatives,
+  });
+  if (name === 'toHaveURL' && !negated) return { step: { action: 'wait', expect: { url: textArgument(first) } } };
+  if (ways.length > 0 && (name === 'toBeVisible' || name === 'toBeHidden')) {
+    return waiting((name === 'toBeVisible') === negated ? 'hidden' : 'visible', ways);
   }
-  if (target && !negated && (name === 'toContainText' || name === 'toHaveText')) {
-    return { visible: { ...target, hasText: tidyText(textArgument(first)) } };
+  if (ways.length > 0 && !negated && (name === 'toContainText' || name === 'toHaveText')) {
+    const saying = (way: Target): Target =>
+      way.locator === undefined
+        ? { ...way, hasText: tidyText(textArgument(first)) }
+        : { ...way, locator: `${way.locator}.${printLocator([{ name: 'filter', values: [{ hasText: first }] }])}` };
+    if (typeof first === 'string') return waiting('visible', ways.map(saying));
+    if (first instanceof RegExp) return waiting('visible', ways.slice(-1).map(saying));
   }
   throw new Unconvertible(`the assertion ${name}() has no counterpart`);
 }

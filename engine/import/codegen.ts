@@ -1,11 +1,14 @@
 // Scripts as Playwright's codegen writes them, in its test and its library form.
+
 import type { Node, Statement } from '@babel/types';
 import { originOf } from '../skill/lint-values.js';
+import { LOCATOR_CALL } from '../skill/locator.js';
 import type { Expectation, Step } from '../skill/playbook.js';
+import type { Call } from '../skill/script-syntax.js';
+import { bare, bodyOf, chainOf, type Link, literalOf, parseScript, Unconvertible } from '../skill/script-syntax.js';
 import { textOf } from '../skill/text.js';
-import { actionMove, assertion, type Call, locatorWays, textArgument } from './codegen-locators.js';
+import { actionMove, assertionMove, locatorWays, textArgument } from './codegen-locators.js';
 import type { Demonstration, Move } from './demonstration.js';
-import { bare, bodyOf, chainOf, type Link, literalOf, parseScript, Unconvertible } from './script-syntax.js';
 
 /** What a variable of the script stands for. */
 type Meaning =
@@ -56,7 +59,14 @@ class ScriptReader {
   ) {}
 
   private call({ name, args = [] }: Link): Call {
-    return { name, values: args.map((argument) => literalOf(argument, this.constants)) };
+    return { name, values: args.map((argument) => literalOf(argument, this.constants, (node) => this.locator(node))) };
+  }
+
+  /** The calls of an expression that is a locator. */
+  private locator(node: Node): Call[] | undefined {
+    const [root, ...rest] = chainOf(node);
+    const meaning = root && this.meanings.get(root.name);
+    return meaning?.kind === 'page' ? [...meaning.links, ...rest].map((link) => this.call(link)) : undefined;
   }
 
   private address(given: string): string {
@@ -152,9 +162,8 @@ class ScriptReader {
     const subject = root?.args?.[0] && this.expression(root.args[0]);
     const matcher = links.at(-1);
     if (subject?.kind !== 'page' || !matcher) throw new Unconvertible('it asserts on a computed value');
-    const [target] = locatorWays(subject.links.map((link) => this.call(link)));
-    const expect = assertion(this.call(matcher), target, links[0]?.name === 'not');
-    return this.add({ step: { action: 'wait', expect } }, subject.tab);
+    const ways = locatorWays(subject.links.map((link) => this.call(link)));
+    return this.add(assertionMove(this.call(matcher), ways, links[0]?.name === 'not'), subject.tab);
   }
 
   private onTest([root, ...links]: Link[]): undefined {
@@ -204,7 +213,7 @@ class ScriptReader {
     const { tab } = meaning;
     const links = [...meaning.links, ...rest];
     if (IDLE_CALLS.has(last.name)) return undefined;
-    if (/^(getBy\w+|locator|frameLocator|contentFrame|filter|first|last|nth)$/.test(last.name))
+    if (LOCATOR_CALL.test(last.name) || last.name === 'frameLocator' || last.name === 'contentFrame')
       return { kind: 'page', tab, links };
     if (links.length === 1) return this.onPage(tab, last);
     if (links[0]?.name === 'keyboard' && last.name === 'press') {
@@ -213,13 +222,10 @@ class ScriptReader {
     if (!links[0]?.args) throw new Unconvertible(`it uses the ${links[0]?.name} directly`);
     const locator = links.slice(0, -1).map((link) => this.call(link));
     if (last.name !== 'dragTo') return this.onElement(tab, locator, this.call(last));
-    const onto = last.args?.[0] && this.expression(last.args[0]);
-    const [[target], [to]] = [
-      locatorWays(locator),
-      locatorWays(onto?.kind === 'page' ? onto.links.map((link) => this.call(link)) : []),
-    ];
+    const ways = locatorWays(locator);
+    const [target, to] = [ways[0], locatorWays((last.args?.[0] && this.locator(last.args[0])) ?? []).at(-1)];
     if (!target || !to) throw new Unconvertible('it names no element');
-    return this.add({ step: { action: 'drag', target, to } }, tab);
+    return this.add({ step: { action: 'drag', target, to }, alternatives: ways }, tab);
   }
 
   /** Converts an expression, and gives the names on its left their meaning. */

@@ -1,6 +1,8 @@
 // Names for inputs, secrets and steps, from the words of their elements.
+
 import { basename } from 'node:path';
 import { lastCompound } from '../skill/credentials.js';
+import { locatorTexts } from '../skill/locator.js';
 import type { Target } from '../skill/target.js';
 
 const MAX_WORDS = 4;
@@ -36,6 +38,7 @@ export function elementWords(ways: Target[]): string[] {
     ),
     ...ways.map(({ testId }) => testId),
     ...ways.map(selectorWords),
+    ...ways.flatMap(({ locator }) => (locator ? locatorTexts(locator) : [])),
   ];
   const words = sources.map((source) => wordsOf(source?.replace(/\{\{.*?\}\}|\(.*?\)/g, ' ') ?? ''));
   return words.find((found) => found.some((word) => /^[a-z]/.test(word)))?.slice(0, MAX_WORDS) ?? [];

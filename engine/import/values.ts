@@ -1,6 +1,8 @@
 // Turns the values of a demonstration into inputs and secrets, wherever they appear.
+
 import type { Contract, Inputs } from '../skill/contract.js';
 import { credentialIn, isSecretField, namesSecret, replaceCredentials } from '../skill/credentials.js';
+import { mapLocatorTexts } from '../skill/locator.js';
 import { generalise, mapStrings } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 import { type Move, waysOf } from './demonstration.js';
@@ -70,11 +72,15 @@ export class Values {
     this.seen += ` ${target.testId} ${target.css?.replace(/\[value.*/s, '')}`;
     const all = Object.entries(this.defaults);
     const long = Object.fromEntries(all.filter(([, value]) => String(value).length >= MIN_EMBEDDED_LENGTH));
-    return mapStrings(target, (text, key) => {
-      if (key === 'css') return text.replace(/(?<==")[^"]+(?="\])/g, (value) => generalise(value, long));
-      if (!TEXT_KEYS.has(key)) return text;
+    const inSelector = (css: string): string => css.replace(/(?<==")[^"]+(?="\])/g, (value) => generalise(value, long));
+    const inWords = (text: string): string => {
       const whole = all.findLast(([, value]) => value === text);
       return whole ? `{{inputs.${whole[0]}}}` : generalise(text, long);
+    };
+    return mapStrings(target, (text, key) => {
+      if (key === 'locator')
+        return mapLocatorTexts(text, (part, isSelector) => (isSelector ? inSelector(part) : inWords(part)));
+      return key === 'css' ? inSelector(text) : TEXT_KEYS.has(key) ? inWords(text) : text;
     });
   }
 

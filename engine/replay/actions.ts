@@ -5,7 +5,7 @@ import { tryAsk } from '../browser/page-calls.js';
 import { until } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import type { Step } from '../skill/playbook.js';
-import { choose, type Entering, enter, typeKeys } from './entering.js';
+import { choose, type Entering, enter, typeValue } from './entering.js';
 
 type StepOf<A extends Step['action']> = Step & { action: A };
 
@@ -84,7 +84,7 @@ export async function act(step: Step, element: Located, entering: Entering): Pro
     case 'fill':
       return enter(element, step.value, entering);
     case 'type':
-      await typeKeys(element, step.value, entering);
+      await typeValue(element, step.value, entering);
       break;
     case 'select':
       await choose(element, step.value, entering);

@@ -1,6 +1,8 @@
 // The programs that judge a run: the contract's checks, its output schema, and a sample's expected values.
+
 import { readFile } from 'node:fs/promises';
 import { frameOf } from '../browser/locate.js';
+import { askAbout } from '../browser/locators.js';
 import { pageText } from '../browser/observe.js';
 import { ask } from '../browser/page-calls.js';
 import type { CheckResult, Download } from '../browser/report.js';
@@ -56,7 +58,9 @@ async function judgeReply(check: CheckOf<'http'>, subject: Subject): Promise<Fin
 /** The text or value of everything that matches. Undefined if nothing does. */
 async function readTarget({ page }: Session, target: Target): Promise<string | undefined> {
   const frame = await frameOf(page, target);
-  const read = frame && (await ask(frame, 'readField', { target, each: true }, false));
+  const read =
+    frame &&
+    (await askAbout(frame, target, true, (found) => ask(frame, 'readField', { target: found, each: true }, false)));
   return read?.count ? [read.raw].flat().join(' ') : undefined;
 }
 

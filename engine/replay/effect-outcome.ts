@@ -1,16 +1,21 @@
 // Whether an effect happened. An effect is never tried again to find out: the site is asked.
 
 import { evidenceOf } from '../browser/evidence.js';
+import { countOf } from '../browser/locate.js';
 import { pageText } from '../browser/observe.js';
 import { poll } from '../browser/poll.js';
 import type { Exchange } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { isUnanswered, isWrite } from '../browser/traffic.js';
+import type { Anchor } from '../skill/anchors.js';
 import { shows } from '../skill/compare.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';
+import { targetOf } from '../skill/playbook.js';
+import { complaintsOf, quoting } from './complaints.js';
 import type { Marks } from './consequences.js';
+import { refuseLoginPage } from './login-page.js';
 import { navigate } from './navigation.js';
 import type { Session } from './session.js';
 
@@ -25,7 +30,7 @@ export async function readBackIn(session: Session, step: Step): Promise<boolean 
     return session.tabs.aside(async (page) => {
       const since = session.traffic.length;
       await navigate(session, page, url);
-      await settle({ page, traffic: session.traffic, requestsInFlight: () => session.requestsInFlight() });
+      await settle({ page, traffic: session.traffic, requestsInFlight: (known) => session.requestsInFlight(known) });
       if (shows(await pageText(page), wanted.text)) return true;
       const troubled = session.traffic
         .slice(since)
@@ -50,7 +55,7 @@ async function writesSince(session: Session, marks: Marks): Promise<Exchange[]> 
 }
 
 /** After an effect step whose expectation held. */
-export async function confirmEffect(session: Session, step: Step, marks: Marks): Promise<void> {
+export async function confirmEffect(session: Session, step: Step, marks: Marks, anchor?: Anchor): Promise<void> {
   if (step.expect && Object.keys(step.expect).join() === 'readBack') await settle(session);
   const writes = await writesSince(session, marks);
   if (step.expect?.readBack) {
@@ -63,6 +68,21 @@ export async function confirmEffect(session: Session, step: Step, marks: Marks):
   if (first && (!step.expect || failed.length === writes.length)) {
     const answer = first.status ? `status ${first.status}` : (first.error ?? 'no answer');
     throw new StepFailure('expectation', `${first.method} ${first.url} ended with ${answer}.`);
+  }
+  if (Object.keys(step.expect ?? {}).some((key) => key !== 'request')) return;
+
+  // Nothing says what success looks like, so the signs of a refusal are looked for.
+  if (
+    session.network.wasSentTo(session.page) &&
+    session.traffic.slice(marks.traffic).some(({ type }) => type === 'document')
+  )
+    await refuseLoginPage(session, anchor);
+  if (writes.length === 0 && anchor?.sends?.length)
+    throw new StepFailure('expectation', `The step ran, but did not send ${anchor.sends[0]}.`);
+  const target = targetOf(step);
+  const said = await complaintsOf(session, true);
+  if (said.length > 0 && target && (await countOf(session.page, fillAll(target, session)))) {
+    throw new StepFailure('expectation', `${quoting(said)}, and still shows the form.`);
   }
 }
 

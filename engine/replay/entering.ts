@@ -1,8 +1,10 @@
 // Putting a value into a control, whichever way the control takes it, and checking that it stayed.
+
 import type { Located } from '../browser/locate.js';
 import { ask, handleOf, tryAsk } from '../browser/page-calls.js';
 import { type Patience, settle, type Tab, until } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
+import { holdsValue, showsValue } from './held-value.js';
 
 export interface Entering extends Patience {
   tab: Tab;
@@ -14,20 +16,13 @@ const MOST_KEYS = 80;
 const MOST_SLIDER_PRESSES = 500;
 const OPENING_QUIET_MS = 300;
 
-/** Fields that format what is typed (phone numbers, amounts) add signs and change case, and still hold the value. */
-function holds(actual: string | undefined, wanted: string): boolean {
-  const essence = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-  if (actual === undefined) return true;
-  return essence(wanted) === '' ? actual.trim() === wanted.trim() : essence(actual).includes(essence(wanted));
-}
-
 /** Emptying is done with the Delete key, which in an empty tag box removes the last tag. */
 async function empty({ frame, id, handle }: Located, timeout: number): Promise<void> {
   if ((await tryAsk(frame, 'value', id)) === '') await handle.focus();
   else await handle.fill('', { timeout });
 }
 
-export async function typeKeys(field: Located, value: string, { tab, timeout }: Entering): Promise<void> {
+async function typeKeys(field: Located, value: string, { tab, timeout }: Entering): Promise<void> {
   await empty(field, timeout);
   await tab.page.keyboard.type(value);
 }
@@ -40,18 +35,41 @@ async function insertText({ frame, id, handle }: Located, value: string, { tab, 
 
 /** Editors and tag boxes empty their field and draw its text beside it. */
 async function wasTakenUp({ frame, id }: Located, value: string): Promise<boolean> {
-  return value !== '' && holds((await tryAsk(frame, 'textDrawnAround', id)) ?? '', value);
+  return (
+    !/\d/.test((await tryAsk(frame, 'value', id)) ?? '') &&
+    showsValue((await tryAsk(frame, 'textDrawnAround', id)) ?? '', value)
+  );
 }
 
 /** Gives the reason when the first way did not work. */
 async function fillText(field: Located, value: string, entering: Entering): Promise<string | undefined> {
-  const read = (): Promise<string | undefined> => tryAsk(field.frame, 'valueAfterBlur', field.id);
+  let held: string | undefined;
+  const isHeld = async (): Promise<boolean> => {
+    held = await tryAsk(field.frame, 'valueAfterBlur', field.id);
+    // An editor adds its own marks, such as line numbers and closing brackets.
+    return held === undefined || holdsValue(held, value) || (field.kind === 'editor' && showsValue(held, value));
+  };
   if (field.kind === 'keyed' && value.length <= MOST_KEYS) await typeKeys(field, value, entering);
   else await insertText(field, value, entering);
-  if (holds(await read(), value) || (await wasTakenUp(field, value))) return undefined;
+  if ((await isHeld()) || (await wasTakenUp(field, value))) return undefined;
   await typeKeys(field, value, entering);
-  if (holds(await read(), value)) return 'The field dropped the filled value, so it was typed key by key.';
-  throw new StepFailure('value-refused', 'The field does not keep the value, filled or typed.');
+  if (await isHeld()) return 'The field dropped the filled value, so it was typed key by key.';
+  throw notKept(held);
+}
+
+function notKept(held: string | undefined): StepFailure {
+  // What it holds is not quoted: part of a secret would not be masked.
+  const instead = held ? ' A mask or a length limit changed it.' : '';
+  return new StepFailure('value-refused', `The field does not keep the value, filled or typed.${instead}`);
+}
+
+/** Keys may be meant for a widget that keeps none of them, but a field that keeps some must hold the value. */
+export async function typeValue(field: Located, value: string, entering: Entering): Promise<void> {
+  await typeKeys(field, value, entering);
+  if (!/^(text|keyed)$/.test(field.kind) || /[\n\t]/.test(value)) return;
+  const held = await tryAsk(field.frame, 'typedValue', field.id);
+  // A code that is spread over boxes of one character each moves on by itself.
+  if (held && held.length > 1 && !holdsValue(held, value) && !(await wasTakenUp(field, value))) throw notKept(held);
 }
 
 async function selectNative(field: Located, value: string, entering: Entering): Promise<void> {

@@ -19,12 +19,17 @@ function isRequest(wanted: string, { method, url, status }: Exchange): boolean {
 }
 
 /** The first part of an expectation that does not hold now. */
-export async function unmet(tab: Tab, expect: Expectation, since: number): Promise<Expectation | undefined> {
+export async function unmet(
+  tab: Tab,
+  expect: Expectation,
+  since: number,
+  thorough = true,
+): Promise<Expectation | undefined> {
   const { url, request, visible, hidden, text } = expect;
   const address = tab.page.url();
   if (url !== undefined && !address.includes(url) && !decoded(address).includes(url)) return { url };
   if (request && !tab.traffic.slice(since).some((exchange) => isRequest(request, exchange))) return { request };
-  if (visible && !(await countOf(tab.page, visible))) return { visible };
+  if (visible && !(await countOf(tab.page, visible, thorough))) return { visible };
   if (hidden && (await countOf(tab.page, hidden)) !== 0) return { hidden };
   if (text !== undefined && !hasWords(await pageText(tab.page), text)) return { text };
   return undefined;
@@ -39,8 +44,8 @@ export async function awaitExpectation(
   let missing: Expectation | undefined;
   await until(
     tab,
-    async () => {
-      missing = await unmet(tab, expect, options.since);
+    async (thorough) => {
+      missing = await unmet(tab, expect, options.since, thorough);
       return missing ? undefined : true;
     },
     options,

@@ -38,6 +38,23 @@ async function isLoggedIn(session: Session, { loggedIn }: Login): Promise<boolea
   return (await session.runStep(step)).record.status === 'ok';
 }
 
+/** Some sites tell a stranger that the page does not exist. */
+function isHidden({ network, page }: Session): boolean {
+  const status = network.documentOf(page)?.status ?? 0;
+  return status >= 400 && status < 500 && status !== 429;
+}
+
+/** After a run: whether its session ended on the way. It leaves the page, unless that plainly shows the login to hold. */
+export async function hasSessionEnded(session: Session, login: Login): Promise<boolean> {
+  const wasRefused = session.traffic.some(
+    ({ status, stepId }) =>
+      (status === 401 || status === 403) && session.skill.playbook.steps.some(({ id }) => id === stepId),
+  );
+  if (!wasRefused && (await isShown(session, login.loggedIn))) return false;
+  const { failure } = await session.openStart();
+  return failure ? isHidden(session) : !(await isLoggedIn(session, login));
+}
+
 /** Without a `rejected` target, a form that was sent, answered, and asks again counts: another try could lock it. */
 async function wasRejected(session: Session, login: Login, sinceSecret: number | undefined): Promise<boolean> {
   if (sinceSecret === undefined) return false;
@@ -96,8 +113,9 @@ export async function logIn(session: Session, login: Login): Promise<Problem | u
       if (await restoreLogin(stage, account, saved, session.context)) {
         const { failure, withheld } = await session.openStart();
         // A site that is down says nothing of the login.
-        if (failure || withheld) return { failure: failure && { ...failure, stepId: undefined }, withheld };
-        if (await isLoggedIn(session, login)) {
+        if (withheld || (failure && !isHidden(session)))
+          return { failure: failure && { ...failure, stepId: undefined }, withheld };
+        if (!failure && (await isLoggedIn(session, login))) {
           session.readyAt = session.skill.contract.url;
           return undefined;
         }

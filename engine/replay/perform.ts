@@ -10,6 +10,7 @@ import type { Anchor } from '../skill/anchors.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { type Step, targetOf } from '../skill/playbook.js';
 import { act, usesPointer } from './actions.js';
+import type { EnteredFields } from './entered-fields.js';
 import { readFields } from './reading.js';
 
 export { StepFailure };
@@ -17,6 +18,10 @@ export { StepFailure };
 export interface PerformOptions extends Patience {
   anchor?: Anchor;
   inputs?: Inputs;
+  lastTyped?: string;
+  entered?: EnteredFields;
+  /** The step is being watched, to learn what it does. */
+  capturing?: boolean;
   /** Check every target against its anchor, and not only the doubtful ones. */
   careful?: boolean;
   /** The guards. It is called before every click, key or value, and throws to refuse. */
@@ -27,6 +32,9 @@ export interface Performed {
   status: 'ok' | 'retry' | 'skipped';
   reason?: string;
   output?: Output;
+  /** The step typed into a field that is in no list. */
+  typed?: boolean;
+  streamed?: boolean;
 }
 
 const MOST_REPLACEMENTS = 3;
@@ -44,20 +52,28 @@ function asFailure(error: unknown): unknown {
 }
 
 async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promise<Performed> {
-  const { anchor, careful, timeoutMs, quietMs, inputs = {} } = options;
+  const { anchor, careful, timeoutMs, quietMs, inputs = {}, lastTyped, entered } = options;
   const target = targetOf(step);
   const [old, rivals] = [anchor?.element, anchor?.rivals ?? []];
   const fingerprint = !!target && !!old && (careful || !!step.effect || isInDoubt(target, old, rivals));
   const entering = { tab, timeout: timeoutMs ?? DEFAULT_TIMEOUT_MS, timeoutMs, quietMs };
+  let restored: string | undefined;
   for (let replaced = 0; ; replaced += 1) {
     const toAct = usesPointer(step) ? 'pointer' : 'keys';
     const element = await waitForTarget(tab, target, { toAct, fingerprint, timeoutMs, quietMs });
     if (target && old && element.fingerprint)
-      recognise(element.fingerprint, { target, old, rivals, inputs, use: 'act' });
+      recognise(element.fingerprint, { target, old, rivals, inputs, lastTyped, use: 'act' });
+    const reset = await entered?.restore(step, element, entering);
+    if (reset) {
+      restored = reset;
+      continue;
+    }
     await options.beforeAction(element.facts);
     try {
-      const reason = await act(step, element, entering);
-      return reason ? { status: 'retry', reason } : { status: 'ok' };
+      const reason = (await act(step, element, entering)) ?? restored;
+      await entered?.note(step, element);
+      const typed = (step.action === 'fill' || step.action === 'type') && !element.inList;
+      return reason ? { status: 'retry', reason, typed } : { status: 'ok', typed };
     } catch (error) {
       // The click closed its own popup before the browser could report it. An effect is not taken on trust.
       if (usesPointer(step) && !step.effect && closedItself(element.frame.page(), error)) return { status: 'ok' };
@@ -70,7 +86,7 @@ async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promi
 
 /** The step's placeholders must be filled. Throws StepFailure when the page is not as the step needs it. */
 export async function perform(tab: Tab, step: Step, options: PerformOptions): Promise<Performed> {
-  if (step.action === 'extract') return { status: 'ok', output: await readFields(tab, step.fields, options) };
+  if (step.action === 'extract') return { status: 'ok', ...(await readFields(tab, step.fields, options)) };
   const target = targetOf(step);
   if (step.action === 'wait' ? !step.expect : step.optional) await settle(tab, options);
   if (step.action === 'wait') return { status: 'ok' };

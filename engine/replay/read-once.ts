@@ -1,6 +1,7 @@
 // One look at a field, with no waiting.
 
 import { countOf, frameOf } from '../browser/locate.js';
+import { askAbout } from '../browser/locators.js';
 import type { Raw } from '../browser/page/read.js';
 import { tryAsk } from '../browser/page-calls.js';
 import type { Tab } from '../browser/settle.js';
@@ -18,9 +19,14 @@ export async function readOnce(
   tab: Tab,
   field: Field,
   withFingerprint: boolean,
+  thorough = true,
 ): Promise<Reading & { count: number; ready: boolean }> {
   const frame = await frameOf(tab.page, field.target);
-  const read = frame && (await tryAsk(frame, 'readField', field, withFingerprint));
+  const read =
+    frame &&
+    (await askAbout(frame, field.target, thorough, (target) =>
+      tryAsk(frame, 'readField', { ...field, target }, withFingerprint),
+    ));
   if (!read) return { raw: null, count: 0, ready: false };
   const isList = !!(field.each || field.table);
   if (

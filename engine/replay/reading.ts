@@ -1,53 +1,141 @@
 // Extraction with no model: fields, lists, tables and paged lists.
 
 import { recognise } from '../anchors/recognise.js';
-import { settle, type Tab, until } from '../browser/settle.js';
+import { frameOf } from '../browser/locate.js';
+import type { Raw } from '../browser/page/read.js';
+import { tryAsk } from '../browser/page-calls.js';
+import { DEFAULT_TIMEOUT_MS, STILL_MS, type Tab, TRIAL_QUIET_MS, until } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import type { Output } from '../skill/contract.js';
 import { describeTarget } from '../skill/describe.js';
 import type { Field } from '../skill/field.js';
 import { readWholeList } from './lists.js';
-import type { PerformOptions } from './perform.js';
+import type { Performed, PerformOptions } from './perform.js';
 import type { Reading } from './read-once.js';
 import { readOnce } from './read-once.js';
 import { typed } from './values.js';
 
-async function readPage(
-  tab: Tab,
-  name: string,
-  field: Field,
-  options: PerformOptions,
-  withFingerprint: boolean,
-): Promise<Reading> {
-  let last: Awaited<ReturnType<typeof readOnce>> | undefined;
-  await until(
-    tab,
-    async () => {
-      last = await readOnce(tab, field, withFingerprint);
-      return last.ready || undefined;
-    },
-    options,
-  );
-  // A value that stays empty once the page is quiet is the page's answer.
-  if (last?.count === 1) return last;
-  const what = describeTarget(field.target);
-  if (last?.count)
-    throw new StepFailure('target-ambiguous', `${last.count} elements match ${what}, the place of ${name}.`);
-  throw new StepFailure('target-missing', `Nothing on the page matches ${what}, the place of ${name}.`);
+type Look = Awaited<ReturnType<typeof readOnce>>;
+
+/** On a page that never keeps still, a value that stays the same for this long has stopped counting up. */
+const STEADY_MS = 100;
+/** Enough to tell a list from the one before it. */
+const VALUES_COMPARED = 12;
+
+function valuesOf(raw: Raw): string[] {
+  if (raw === null || typeof raw === 'string') return [raw ?? ''];
+  return Object.values(raw).slice(0, VALUES_COMPARED).flatMap(valuesOf).slice(0, VALUES_COMPARED);
 }
 
-export async function readFields(tab: Tab, fields: Record<string, Field>, options: PerformOptions): Promise<Output> {
-  const { anchor, inputs = {} } = options;
-  await settle(tab, options);
+function repliesIn({ traffic }: Tab): number {
+  return traffic.filter(({ status, background }) => status !== undefined && !background).length;
+}
+
+/** Waits for the value that answers the last action, and not for the page to fall quiet. */
+class FieldReader {
+  /** Set if a stream was waited for: whether the value changed meanwhile. */
+  streamed: boolean | undefined;
+  private last: Look | undefined;
+  private seen: { text: string; since: number } | undefined;
+  /** A new value that was seen while other work went on. If it goes by itself, it was a toast. */
+  private passing: { look: Look; replies: number } | undefined;
+  private readonly started = performance.now();
+
+  constructor(
+    private readonly tab: Tab,
+    private readonly name: string,
+    private readonly field: Field,
+    private readonly options: PerformOptions,
+  ) {}
+
+  async read(): Promise<Reading> {
+    const { field, name } = this;
+    const answer = await until(this.tab, (thorough) => this.look(thorough), this.options);
+    // A value that stays empty once the page is quiet is the page's answer.
+    if (answer ?? this.last?.count === 1) return answer ?? (this.last as Look);
+    const what = describeTarget(field.target);
+    if (this.last?.count)
+      throw new StepFailure('target-ambiguous', `${this.last.count} elements match ${what}, the place of ${name}.`);
+    throw new StepFailure('target-missing', `Nothing on the page matches ${what}, the place of ${name}.`);
+  }
+
+  private async look(thorough: boolean): Promise<Look | undefined> {
+    for (;;) {
+      const began = performance.now();
+      const look = await readOnce(
+        this.tab,
+        this.field,
+        !!this.options.anchor?.fields?.[this.name],
+        thorough && !this.last?.count,
+      );
+      this.last = look;
+      if (look.count === 0 && this.passing?.replies === repliesIn(this.tab)) return this.passing.look;
+      if (!look.ready) return undefined;
+      const isOverdue = began - this.started > (this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+      if ((await this.isAnswer(look, began)) || isOverdue) return look;
+      await tryAsk(this.tab.page.mainFrame(), 'nextChange', STILL_MS);
+    }
+  }
+
+  private async isAnswer(look: Look, began: number): Promise<boolean> {
+    const { tab, field, options } = this;
+    const text = JSON.stringify(look.raw);
+    if (this.seen && this.seen.text !== text && this.streamed === false) this.streamed = true;
+    if (this.seen?.text !== text) this.seen = { text, since: began };
+
+    const frame = await frameOf(tab.page, field.target);
+    const [state, outer] = await Promise.all([
+      frame && tryAsk(frame, 'answerState', valuesOf(look.raw), tab.ignored ?? []),
+      frame === tab.page.mainFrame() ? undefined : tryAsk(tab.page.mainFrame(), 'rest', 0, 0, tab.ignored),
+    ]);
+    if (!state) return false;
+    const known = [...state.known, ...(outer?.known ?? [])];
+    const isTrial =
+      (options.quietMs ?? Number.POSITIVE_INFINITY) <= TRIAL_QUIET_MS && options.anchor?.streamed !== true;
+    const awaitsStream = state.awaits === 'stream' && options.anchor?.streamed !== false && !isTrial;
+    if (awaitsStream) this.streamed ??= false;
+    const isBusy = state.awaits === 'work' || awaitsStream || !!outer?.pending || tab.requestsInFlight(known) > 0;
+    this.passing = isBusy && state.isToast ? { look, replies: repliesIn(tab) } : undefined;
+    if (isBusy) {
+      this.seen.since = performance.now();
+      return false;
+    }
+    if (state.isUnanswered && !state.isNew && this.streamed === false && !options.capturing) {
+      throw new StepFailure(
+        'expectation',
+        `The site has not answered the last step, so ${this.name} may be the old value.`,
+      );
+    }
+    const now = performance.now();
+    return state.stillMs >= Math.max(STILL_MS, now - began) || began - this.seen.since >= STEADY_MS;
+  }
+}
+
+export async function readFields(
+  tab: Tab,
+  fields: Record<string, Field>,
+  options: PerformOptions,
+): Promise<Pick<Performed, 'output' | 'streamed'>> {
+  const { anchor, inputs = {}, lastTyped } = options;
   const output: Output = {};
+  let streamed: boolean | undefined;
   for (const [name, field] of Object.entries(fields)) {
     const old = anchor?.fields?.[name];
-    const { raw, fingerprint } = await readPage(tab, name, field, options, !!old);
+    const reader = new FieldReader(tab, name, field, options);
+    const { raw, fingerprint } = await reader.read();
+    streamed = streamed || (reader.streamed ?? streamed);
     if (old && fingerprint) {
-      recognise(fingerprint, { target: field.target, old: old.element, rivals: old.rivals, inputs, use: 'read' });
+      recognise(fingerprint, {
+        target: field.target,
+        old: old.element,
+        rivals: old.rivals,
+        inputs,
+        lastTyped,
+        use: 'read',
+      });
     }
     const all = Array.isArray(raw) ? await readWholeList(tab, name, field, raw, options) : raw;
     output[name] = typed(all, field, name);
   }
-  return output;
+  return { output, streamed };
 }

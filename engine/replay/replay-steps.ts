@@ -4,12 +4,14 @@ import type { RunReport } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import type { Stage } from '../browser/stage.js';
 import { StepFailure } from '../browser/step-failure.js';
+import { isWrite } from '../browser/traffic.js';
 import { requestWithin, through } from '../guards/request.js';
 import type { Sample } from '../skill/contract.js';
 import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { judgeOutput, runChecks, type Subject } from './checks.js';
 import { blankReport, checksAt, failureOf } from './judgement.js';
+import { hasSessionEnded } from './login.js';
 import type { ReplayOptions } from './replay.js';
 import { openSession, type Session } from './session.js';
 
@@ -61,11 +63,25 @@ async function collect(session: Session, options: ReplayOptions, report: RunRepo
   };
 }
 
+/** A run whose session ended may have failed for it, or read what the site shows to strangers. An effect is never redone. */
+async function mustRestart(session: Session, report: RunReport, options: ReplayOptions): Promise<boolean> {
+  const { site, contract } = session.skill;
+  if (!site?.login || options.login === false || options.intercept || session.loginProblem) return false;
+  const mayHaveActed =
+    report.effects.length > 0 ||
+    (contract.sandbox &&
+      report.traffic.some((exchange) => isWrite(exchange) && report.steps.some(({ id }) => id === exchange.stepId)));
+  const isAtStake =
+    report.outcome === 'failed' || (report.outcome === 'passed' && Object.keys(report.output).length > 0);
+  return !mayHaveActed && isAtStake && hasSessionEnded(session, site.login);
+}
+
 export async function replaySteps(
   stage: Stage,
   skill: Skill,
   { route, steps, sample }: { route: 'ui' | 'url'; steps: Step[]; sample?: Sample },
   options: ReplayOptions,
+  mayRestart = true,
 ): Promise<RunReport> {
   const { contract } = skill;
   const report = blankReport(route);
@@ -86,8 +102,15 @@ export async function replaySteps(
       const failure = failureOf(report.checks);
       if (failure) Object.assign(report, { outcome: 'failed', failure });
     }
-    return await collect(session, options, report);
+    const collected = await collect(session, options, report);
+    if (!mayRestart || !(await mustRestart(session, collected, options))) return collected;
   } finally {
     await session.close();
   }
+  // The next session finds the saved login dead, and logs in again.
+  const again = await replaySteps(stage, skill, { route, steps, sample }, options, false);
+  return {
+    ...again,
+    warnings: ['The session ended during the run, so it logged in and began again.', ...again.warnings],
+  };
 }

@@ -1,14 +1,16 @@
 // One fresh browser context at work for one skill. Everything that reaches its pages passes the same guards.
 
-import type { BrowserContext, Page, Download as Transfer } from 'playwright';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BrowserContext, Page, Request, Route, Download as Transfer } from 'playwright';
 import { evidenceOf, screenshotOf } from '../browser/evidence.js';
 import { Origins } from '../browser/origins.js';
+import { tryAsk } from '../browser/page-calls.js';
 import type { Lease } from '../browser/pool.js';
 import type { Download, Exchange, PageEvidence, StepOutcome } from '../browser/report.js';
 import type { Tab } from '../browser/settle.js';
 import { type Stage, type Timeouts, timeoutsOf } from '../browser/stage.js';
 import { Tabs } from '../browser/tabs.js';
-import { Traffic } from '../browser/traffic.js';
+import { frameOfRequest, lineOf, Traffic } from '../browser/traffic.js';
 import type { EffectPolicy } from '../guards/guards.js';
 import { HeldWrites } from '../guards/held-writes.js';
 import { Secrets } from '../secrets/secrets.js';
@@ -18,6 +20,7 @@ import { originsOf, type Skill } from '../skill/skill.js';
 import { type ActRequest, type ActResult, act } from '../verbs/act.js';
 import { type Extraction, type ExtractRequest, extract } from '../verbs/extract.js';
 import { type ObserveRequest, observeMasked, type View } from '../verbs/observe.js';
+import { EnteredFields } from './entered-fields.js';
 import { leaseFor } from './lease.js';
 import { logIn } from './login.js';
 import { type StepOptions, StepRun } from './step-run.js';
@@ -33,6 +36,10 @@ export interface SessionOptions {
   /** `fresh` ignores the saved login, and so tests the login steps. With `false`, the caller drives them. */
   login?: boolean | 'fresh';
   careful?: boolean;
+  /** The steps are watched to learn what they do, so nothing that was learned before is taken on trust. */
+  capturing?: boolean;
+  /** While exploring, calls that may leave although they look like writes, as "METHOD /path". */
+  admitted?: string[];
   /** Keeps request headers and textual replies in the traffic. */
   keepBodies?: boolean;
   /** Aborting cuts the browser off from the network at once. */
@@ -42,6 +49,8 @@ export interface SessionOptions {
   /** Runs just before the first effect is approved or withheld. */
   beforeEffect?: (session: Session) => Promise<void>;
 }
+
+const BLOCKED_PAGE_MS = 1500;
 
 export class Session implements Tab {
   readonly context: BrowserContext;
@@ -53,13 +62,18 @@ export class Session implements Tab {
   readonly timeouts: Timeouts;
   readonly tabs: Tabs;
   readonly network: Traffic;
-  readonly heldWrites: HeldWrites | undefined;
+  heldWrites: HeldWrites | undefined;
+  /** The values that the steps have entered, since the last secret. */
+  typed: string[] = [];
   /** Downloads that began; `downloads` are those that were received. */
   readonly transfers: Transfer[] = [];
   readonly downloads: Download[] = [];
   /** The effects that were started. */
   readonly effects: { name: string; stepId: string }[] = [];
   readonly warnings = new Set<string>();
+  readonly entered = new EnteredFields();
+  readonly ignored: string[];
+  lastTyped: string | undefined;
   /** Why logging in did not succeed. Every step then ends the same way. */
   loginProblem: Pick<StepOutcome, 'failure' | 'withheld'> | undefined;
   /** Where a saved login was seen to hold, until a step runs. A playbook that begins there need not load it again. */
@@ -83,6 +97,8 @@ export class Session implements Tab {
     this.secrets = new Secrets(stage.env);
     this.origins = new Origins(originsOf(skill));
     this.timeouts = timeoutsOf(stage);
+    const anchors = [skill.anchors, skill.site?.anchors].flatMap((all) => Object.values(all?.steps ?? {}));
+    this.ignored = options.capturing ? [] : anchors.flatMap(({ ignores = [] }) => ignores);
     this.network = new Traffic(lease.context, this.origins, this.secrets, options.keepBodies);
     const lose = (): void => {
       this.lost = true;
@@ -93,10 +109,6 @@ export class Session implements Tab {
       (page) => page.on('download', (transfer) => this.transfers.push(transfer)).on('crash', lose),
       (dialog) => this.running?.answer(dialog) ?? dialog.dismiss(),
     );
-    if (options.exploring && !skill.contract.sandbox) {
-      const warn = (message: string): unknown => this.warnings.add(this.mask(message));
-      this.heldWrites = new HeldWrites(skill, this.origins, this.network, warn);
-    }
     lease.sendOnce((host, port) =>
       this.network.pendingWrites(
         this.effects.map(({ stepId }) => stepId),
@@ -126,8 +138,8 @@ export class Session implements Tab {
     if (this.isLost) throw new Error('The browser crashed or was closed during the run.');
   }
 
-  requestsInFlight(): number {
-    return this.network.inFlight();
+  requestsInFlight(known?: string[]): number {
+    return this.network.inFlight(known);
   }
 
   /** A broken page or a refusal is a result. It throws only for a lost browser, a missing secret or a bad skill. */
@@ -145,9 +157,36 @@ export class Session implements Tab {
     const isThere = step.action === 'navigate' && step.url === this.readyAt && !step.expect?.request && !options.watch;
     this.readyAt = undefined;
     this.running = new StepRun(this, step, { ...options, isThere });
+    const release = step.harmless ? await this.holdWrites() : undefined;
     const outcome = await this.running.run();
+    // After a refusal the page may try again, so the hold lasts until the session closes.
+    if (!outcome.withheld) await release?.();
     await this.stage.inspector?.afterStep?.(this, step, outcome);
     return outcome;
+  }
+
+  /** Holds back unexpected writes, outside a sandbox. Gives the function that ends that, unless they were held already. */
+  async holdWrites(): Promise<(() => Promise<void>) | undefined> {
+    if (this.heldWrites || this.skill.contract.sandbox) return undefined;
+    const held = new HeldWrites(this, this.options.admitted);
+    const screen = (route: Route): Promise<void> => held.screen(route).catch(() => undefined);
+    this.heldWrites = held;
+    await this.context.route(/^https?:/, screen);
+    return async () => {
+      this.heldWrites = undefined;
+      await this.context.unroute(/^https?:/, screen);
+    };
+  }
+
+  /** Whether the page made a request by itself. A page that waits for the request cannot say. */
+  async isUnprompted(request: Request): Promise<boolean> {
+    const frame = request.isNavigationRequest() ? undefined : frameOfRequest(request);
+    const asked = frame && tryAsk(frame, 'isUnprompted', lineOf({ method: request.method(), url: request.url() }));
+    return (await Promise.race([asked, sleep(BLOCKED_PAGE_MS, false, { ref: false })])) === true;
+  }
+
+  warn(message: string): void {
+    this.warnings.add(this.mask(message));
   }
 
   /** Opens the contract's address. */
@@ -203,8 +242,8 @@ export async function openSession(stage: Stage, skill: Skill, options: SessionOp
   try {
     options.signal?.throwIfAborted();
     await stage.inspector?.opened?.(session);
-    const { heldWrites } = session;
-    if (heldWrites) await lease.context.route(/^https?:/, (route) => heldWrites.screen(route).catch(() => undefined));
+    if (options.capturing) await lease.context.addInitScript('window.__belayStudies = true');
+    if (options.exploring) await session.holdWrites();
     if (stage.pool.isRemote)
       session.warnings.add('A remote browser has no filtering proxy, so origins are only partly enforced.');
     if (skill.site?.login && options.login !== false) session.loginProblem = await logIn(session, skill.site.login);

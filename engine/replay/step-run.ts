@@ -4,21 +4,32 @@ import type { Dialog } from 'playwright';
 import { waitForTarget } from '../browser/locate.js';
 import { isNetworkAddress } from '../browser/origins.js';
 import type { ElementFacts } from '../browser/page/facts.js';
+import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { Failure, StepOutcome, StepRecord } from '../browser/report.js';
 import { wasIgnored } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
-import { messageOf, SetupError, UsageError } from '../errors.js';
+import { lineOf } from '../browser/traffic.js';
+import { SetupError, UsageError } from '../errors.js';
 import { riskOfQuestion } from '../guards/gate.js';
 import { admitEffect, guard, offOrigins, Refused, undeclaredEffect } from '../guards/guards.js';
-import { fillStep, fillWithSecrets, guardSecrets, typedText, typesOneTimeCode } from '../guards/step-values.js';
+import {
+  fillStep,
+  fillWithSecrets,
+  guardSecrets,
+  secretsIn,
+  typedText,
+  typesOneTimeCode,
+} from '../guards/step-values.js';
 import type { Anchor } from '../skill/anchors.js';
 import type { Output } from '../skill/contract.js';
 import { describeExpectation } from '../skill/describe.js';
 import { millisecondsOf } from '../skill/duration.js';
 import { type Step, targetOf } from '../skill/playbook.js';
+import { withComplaints } from './complaints.js';
 import { awaitCaused, awaitPerson, type Marks, marksOf } from './consequences.js';
 import { confirmEffect, settleEffect } from './effect-outcome.js';
 import { unlessFrozen } from './frozen.js';
+import { refuseLoginPage } from './login-page.js';
 import { navigate } from './navigation.js';
 import { perform } from './perform.js';
 import type { Session } from './session.js';
@@ -32,6 +43,8 @@ export interface StepOptions {
   watch?: boolean;
   /** The step is one of the site's login steps. */
   inLogin?: boolean;
+  /** The browser is cut off from the network, so the gate has nothing to stop. */
+  rehearsing?: boolean;
 }
 
 interface Done {
@@ -42,10 +55,12 @@ interface Done {
 
 export class StepRun {
   private readonly marks: Marks;
+  private readonly anchor: Anchor | undefined;
   private readonly timeoutMs: number;
   private readonly quietMs: number | undefined;
   private readonly caused: NonNullable<StepOutcome['caused']> = {};
   private effectStarted = false;
+  private acted = false;
   /** Raised by the caller's own approval or record keeping, so no fault of the page. */
   private callerError: unknown;
   private dialogRefusal: Refused | undefined;
@@ -56,6 +71,8 @@ export class StepRun {
     private readonly options: StepOptions & { isThere: boolean },
   ) {
     this.marks = marksOf(session);
+    const anchors = options.inLogin ? session.skill.site?.anchors : session.skill.anchors;
+    this.anchor = 'anchor' in options ? options.anchor : anchors?.steps[step.id];
     const own = step.timeout === undefined ? undefined : millisecondsOf(step.timeout);
     this.timeoutMs = own ?? options.timeoutMs ?? session.timeouts.stepMs;
     // A step that names its own limit expects a long silence, so a quiet page does not end its wait.
@@ -128,7 +145,7 @@ export class StepRun {
     const refused = this.lateRefusal();
     if (refused) throw refused;
     if (this.callerError) throw this.callerError;
-    if (this.effectStarted) await confirmEffect(session, step, this.marks);
+    if (this.effectStarted) await confirmEffect(session, step, this.marks, this.anchor);
     return done;
   }
 
@@ -139,6 +156,7 @@ export class StepRun {
       case 'navigate':
       case 'back':
         await this.beforeAction(step, undefined);
+        session.entered.clear();
         if (step.action !== 'navigate') await navigate(session, session.page, undefined, limitMs);
         else if (!this.options.isThere) await navigate(session, session.page, step.url, limitMs);
         return { status: 'ok' };
@@ -155,15 +173,24 @@ export class StepRun {
         return { status: 'ok', output: isOutput ? (result as Output) : undefined };
       }
       default: {
-        const anchors = this.options.inLogin ? session.skill.site?.anchors : session.skill.anchors;
-        return perform(session, step, {
-          anchor: 'anchor' in this.options ? this.options.anchor : anchors?.steps[step.id],
+        const { typed, streamed, ...done } = await perform(session, step, {
+          lastTyped: session.lastTyped,
+          entered: session.entered,
+          capturing: session.options.capturing,
+          anchor: this.anchor,
           inputs: session.inputs,
           careful: session.options.careful,
           timeoutMs: this.timeoutMs,
           quietMs: this.quietMs,
           beforeAction: (facts) => this.beforeAction(step, facts),
         });
+        if (typed) session.lastTyped = /^\{\{inputs\.([\w-]+)\}\}$/.exec(typedText(this.step))?.[1];
+        if (step.action === 'extract')
+          Object.assign(this.caused, {
+            streamed,
+            asksPassword: await refuseLoginPage(session, this.anchor ?? session.skill.anchors.steps[step.id]),
+          });
+        return done;
       }
     }
   }
@@ -171,11 +198,20 @@ export class StepRun {
   private async beforeAction(filled: Step, facts: ElementFacts | undefined): Promise<void> {
     const { session, step } = this;
     const inLogin = this.options.inLogin === true;
-    const purpose = guard(session, filled, facts, inLogin);
+    const purpose = guard(session, this.options.rehearsing ? { ...filled, harmless: true } : filled, facts, inLogin);
     guardSecrets(session, typedText(step), filled.action === 'navigate' ? filled.url : (facts?.origin ?? ''));
     await this.admit();
     const loads = step.action === 'navigate' || step.action === 'back';
-    session.heldWrites?.allow(this.effectStarted || inLogin ? 'anything' : loads ? 'loading' : (purpose ?? 'nothing'));
+    session.heldWrites?.allow(this.effectStarted || inLogin ? 'anything' : loads ? 'loading' : (purpose ?? 'nothing'), {
+      step,
+      facts,
+    });
+    if (secretsIn(typedText(step)).length > 0) session.typed = [];
+    else if ('value' in filled) session.typed.push(filled.value);
+    // The page was at rest before, so what it has asked for while the target was being found is its own business.
+    if (this.options.watch && !this.acted)
+      session.network.markBackground(session.traffic.slice(this.marks.traffic).map(lineOf), this.marks.traffic);
+    this.acted = true;
   }
 
   private async admit(): Promise<void> {
@@ -196,13 +232,24 @@ export class StepRun {
     const settles = watch || lingers || this.session.heldWrites !== undefined;
     const options = { timeoutMs: this.timeoutMs, quietMs: this.quietMs, watch, settles };
     Object.assign(this.caused, await awaitCaused(this.session, filled.expect ?? {}, this.marks, options));
+    if (watch) {
+      const own = await Promise.all(
+        liveFrames(this.session.page.mainFrame()).map((frame) => tryAsk(frame, 'unpromptedLines')),
+      );
+      this.session.network.markBackground(
+        own.flatMap((lines) => lines ?? []),
+        this.marks.traffic,
+      );
+    }
   }
 
   /** What the guards stopped after the action itself had been let through. */
   private lateRefusal(): Refused | undefined {
     const { session } = this;
     const held = session.heldWrites?.take();
-    if (held) return undeclaredEffect('write', `The page tried to send ${held}, which was held back`);
+    this.caused.write ??= held;
+    if (held && session.heldWrites?.holds)
+      return undeclaredEffect('write', `The page tried to send ${held}, which was held back`);
     const document = session.network.documentOf(session.page);
     const address = document?.blocked === 'origin' ? document.url : session.page.url();
     return isNetworkAddress(address) && (document?.blocked === 'origin' || !session.origins.allows(address))
@@ -215,7 +262,7 @@ export class StepRun {
     if (this.callerError) throw this.callerError;
     session.throwIfLost();
     const error = thrown instanceof Refused ? thrown : (this.lateRefusal() ?? thrown);
-    const message = session.mask(messageOf(error)).split('\n')[0] ?? '';
+    const message = session.mask((await withComplaints(session, error)).split('\n')[0] ?? '');
     const kind = error instanceof StepFailure ? error.kind : 'not-actionable';
     const failure: Failure = { kind, message, stepId: step.id, ...(this.options.inLogin && { inLogin: true }) };
 

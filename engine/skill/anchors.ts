@@ -51,6 +51,16 @@ export const Anchor = z.object({
   known: known.optional(),
   fields: z.record(z.string(), FieldAnchor).optional(),
   achieved: Achievement.optional(),
+  ignores: z
+    .array(z.string())
+    .optional()
+    .describe('Timers and requests that were seen not to matter, and are not waited for.'),
+  sends: z
+    .array(z.string())
+    .optional()
+    .describe('For an effect, the writes that it was seen to attempt, as "METHOD /path".'),
+  streamed: z.boolean().optional().describe('Whether what it reads came over a stream, where one was waited for.'),
+  asksPassword: z.boolean().optional().describe('Whether the page that it reads had a login form.'),
 });
 export type Anchor = z.infer<typeof Anchor>;
 

@@ -38,8 +38,15 @@ export function lastCompound(css: string): string {
 }
 
 /** Only the element's own part of a selector counts: a user name also sits inside `.password-form`. */
-export function isSecretField({ name, label, placeholder, testId, beside, css, xpath }: Target): boolean {
-  return [name, label, placeholder, testId, beside, css && lastCompound(css), xpath?.split('/').at(-1)].some(
-    (text) => text !== undefined && namesSecret(text),
-  );
+export function isSecretField({ name, label, placeholder, testId, beside, css, xpath, locator }: Target): boolean {
+  return [
+    name,
+    label,
+    placeholder,
+    testId,
+    beside,
+    css && lastCompound(css),
+    xpath?.split('/').at(-1),
+    locator?.split(').').at(-1),
+  ].some((text) => text !== undefined && namesSecret(text));
 }

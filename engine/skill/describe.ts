@@ -32,6 +32,8 @@ export function describeTarget(target: Target, noun = 'element'): string {
     hasText && `containing ${quoted(hasText)}`,
     css && `matching \`${css}\``,
     xpath && `at \`${xpath}\``,
+    target.locator && `found by \`${target.locator}\``,
+    target.has && `that holds ${describeTarget(target.has)}`,
     within && `in ${describeTarget(within)}`,
     frame && `inside ${describeTarget(frame, 'frame')}`,
   );

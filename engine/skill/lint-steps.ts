@@ -16,6 +16,7 @@ export function lintSteps(steps: Step[], root: Path): LintIssue[] {
     ids.add(step.id);
     if (step.actor === 'human' && !step.expect)
       refuse('actor', 'needs an expectation, to tell when the person is done.');
+    if (step.harmless && step.effect) refuse('harmless', 'cannot be both harmless and an effect.');
     if (step.action === 'drag' && !step.to === !step.by) refuse('action', 'needs either "to" or "by".');
     if (
       (step.action === 'fill' || step.action === 'type') &&

@@ -1,6 +1,9 @@
 // Rules that hold for every text of a contract, a playbook or a login.
+
+import { messageOf } from '../errors.js';
 import type { Contract } from './contract.js';
 import { credentialIn } from './credentials.js';
+import { parseLocator } from './locator.js';
 import { FILTERS, placeholdersIn } from './placeholders.js';
 import { describePath, type Issue } from './schema-issues.js';
 import { suggestion } from './suggest.js';
@@ -54,6 +57,15 @@ function isRegExp(source: string): boolean {
   }
 }
 
+function locatorSlips(source: string): string[] {
+  try {
+    parseLocator(source);
+    return [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}
+
 /** Under these keys, the next key is the user's own word, so "pattern" there is no regular expression. */
 const USER_KEYS = new Set<PropertyKey | undefined>(['inputs', 'expect', 'each', 'headers', 'body', 'equals']);
 
@@ -64,6 +76,7 @@ export function lintValues(value: unknown, declared: Declared, root: Path = []):
     const isPattern = ['matches', 'pattern'].includes(String(path.at(-1))) && !USER_KEYS.has(path.at(-2));
     return [
       ...(credential ? [`${describePath(path)} holds ${credential}. Replace it with {{secrets.NAME}}.`] : []),
+      ...(path.at(-1) === 'locator' && !USER_KEYS.has(path.at(-2)) ? locatorSlips(text) : []),
       ...(isData ? [] : placeholderSlips(text, declared)),
       ...(isPattern && !isRegExp(text) ? [`${describePath(path)} is not a valid regular expression.`] : []),
     ].map((message) => ({ path, message }));

@@ -1,6 +1,8 @@
 // Placeholders: {{inputs.city}}, {{secrets.PASSWORD}}, {{output.id}}, with filters such as {{inputs.day|date:DD/MM/YYYY|url}}.
+
 import { UsageError } from '../errors.js';
 import type { Inputs } from './contract.js';
+import { parseLocator, printLocator } from './locator.js';
 
 export interface Placeholder {
   scope: 'inputs' | 'secrets' | 'output';
@@ -42,6 +44,7 @@ export const FILTERS: Record<string, (value: string, argument: string) => string
   lower: (value) => value.toLowerCase(),
   upper: (value) => value.toUpperCase(),
   trim: (value) => value.trim(),
+  raw: (value) => value,
   date: formatDate,
 };
 
@@ -89,15 +92,59 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
-const QUOTE_BY_KEY: Record<string, (value: string) => string> = {
-  css: (value) => value.replace(/[^\w-]/gu, (sign) => `\\${sign.codePointAt(0)?.toString(16)} `),
-  matches: escapeRegExp,
-  pattern: escapeRegExp,
+function escapeCss(value: string): string {
+  return value.replace(/[^\w-]/gu, (sign) => `\\${sign.codePointAt(0)?.toString(16)} `);
+}
+
+/** XPath has no escapes: a text with both kinds of quote has to be put together from pieces. */
+function xpathText(text: string): string {
+  if (!text.includes("'")) return `'${text}'`;
+  return `concat('${text.split("'").join(`', "'", '`)}')`;
+}
+
+function fillXPath(xpath: string, scope: Scope): string {
+  // An expression that is one placeholder is the caller's own XPath.
+  if (/^\{\{[^{}]*\}\}$/.test(xpath)) return fill(xpath, scope);
+  return xpath.replace(/'[^']*'|"[^"]*"|\{\{[^{}]*\}\}/g, (part) => {
+    if (placeholdersIn(part).length === 0) return part;
+    if (!part.startsWith('{')) return xpathText(fill(part.slice(1, -1), scope));
+    return fill(part, scope, (value) => (/^\d+$/.test(value) ? value : xpathText(value)));
+  });
+}
+
+/** Playwright matches any part of a text, so the input 12 would find 120. A filled text must stand as whole words. */
+function fillLocator(source: string, scope: Scope): string {
+  if (placeholdersIn(source).length === 0) return source;
+  return printLocator(parseLocator(source), (text, role) => {
+    if (placeholdersIn(text).length === 0) return undefined;
+    if (role !== 'part') return JSON.stringify(fill(text, scope, role === 'selector' ? escapeCss : String));
+    const words = fill(text, scope).trim().split(/\s+/).map(escapeRegExp).join('\\s+');
+    const [before, after] = [
+      /^\s*\{\{/.test(text) ? '(?<!\\w|\\w[-.])' : '',
+      /\}\}\s*$/.test(text) ? '(?![-.]?\\w)' : '',
+    ];
+    return String(new RegExp(before + words + after, 'i'));
+  });
+}
+
+const FILL_BY_KEY: Record<string, (text: string, scope: Scope) => string> = {
+  css: (text, scope) => fill(text, scope, escapeCss),
+  matches: (text, scope) => fill(text, scope, escapeRegExp),
+  pattern: (text, scope) => fill(text, scope, escapeRegExp),
+  xpath: fillXPath,
+  locator: fillLocator,
 };
 
 /** Fills a step, target or check. Values stay text inside its selectors and regular expressions. */
 export function fillAll<T>(value: T, scope: Scope): T {
-  return mapStrings(value, (text, key) => fill(text, scope, QUOTE_BY_KEY[key]));
+  return mapStrings(value, (text, key) => ((Object.hasOwn(FILL_BY_KEY, key) && FILL_BY_KEY[key]) || fill)(text, scope));
+}
+
+/** Past the host, a value that no filter encodes is encoded, so that it cannot add a parameter or leave its segment. */
+export function withValuesEncoded(address: string): string {
+  const [host = ''] = /^(?:[^/?#{]*:\/\/|(?=\{\{))(?:\{\{[^{}]*\}\}|[^/?#])*/.exec(address) ?? [];
+  const plain = /\{\{(\s*(?:inputs|output)\.(?:(?!\|\s*(?:url|form|raw)\b)[^{}])+)\}\}/g;
+  return host + address.slice(host.length).replace(plain, '{{$1|url}}');
 }
 
 /** The reverse of `fill`: each input's value, where it stands as whole words, becomes its placeholder. */
@@ -115,7 +162,7 @@ export function generalise(text: string, inputs: Inputs): string {
 
 /** Values shorter than this, such as a quantity of 2, turn up all over a page by chance. */
 const SHORTEST_TELLING_VALUE = 3;
-const STRUCTURAL_KEYS = new Set(['tag', 'role', 'classes', 'path', 'css', 'xpath', 'type']);
+const STRUCTURAL_KEYS = new Set(['tag', 'role', 'classes', 'path', 'css', 'xpath', 'locator', 'type']);
 
 export function tellingInputs(inputs: Inputs): Inputs {
   const entries = Object.entries(inputs);
@@ -124,8 +171,15 @@ export function tellingInputs(inputs: Inputs): Inputs {
   );
 }
 
-/** Puts placeholders where a fingerprint or target holds this run's inputs, so that it holds for any run. */
-export function withPlaceholders<T>(value: T, inputs: Inputs): T {
+/**
+ * Puts placeholders where a fingerprint or target holds this run's inputs, so that it holds for any run. The input that
+ * was `lastTyped` counts however short it is, where it is the whole of a text: it is the id that was searched for.
+ */
+export function withPlaceholders<T>(value: T, inputs: Inputs, lastTyped?: string): T {
   const telling = tellingInputs(inputs);
-  return mapStrings(value, (text, key) => (STRUCTURAL_KEYS.has(key) ? text : generalise(text, telling)));
+  return mapStrings(value, (text, key) => {
+    if (STRUCTURAL_KEYS.has(key)) return text;
+    const isId = lastTyped && text !== '' && text === String(inputs[lastTyped]) && !(lastTyped in telling);
+    return isId ? `{{inputs.${lastTyped}}}` : generalise(text, telling);
+  });
 }

@@ -24,6 +24,10 @@ const common = {
   intent: z.string().describe('What the step is for, in words.'),
   expect: Expectation.optional(),
   effect: z.string().optional().describe("The contract's effect that this step causes."),
+  harmless: z
+    .boolean()
+    .optional()
+    .describe('It reads as an effect but sends nothing. Any write that it makes is held back.'),
   optional: z.boolean().optional().describe('Skipped when its target is not there.'),
   timeout: DurationText.optional().describe('The longest that the step waits for its target or its result.'),
   actor: z.literal('human').optional().describe('A person does this step; the run waits for its expectation.'),

@@ -16,7 +16,9 @@ export interface Target {
   hasText?: string;
   css?: string;
   xpath?: string;
+  locator?: string;
   nth?: number;
+  has?: Target;
   within?: Target;
   frame?: Target;
 }
@@ -34,7 +36,11 @@ export const Target: z.ZodType<Target, Target> = z
     hasText: z.string().optional().describe('Words that the element contains. Picks a row or a card.'),
     css: z.string().optional(),
     xpath: z.string().optional(),
+    locator: z.string().optional().describe("A Playwright locator, such as getByRole('link', { name: /^Order/ })."),
     nth: z.number().int().optional().describe('Which match to take, from 0. Negative counts from the end.'),
+    get has(): z.ZodOptional<typeof Target> {
+      return Target.optional().describe('A descendant of the element, such as the cell that holds an id.');
+    },
     get within(): z.ZodOptional<typeof Target> {
       return Target.optional().describe('An ancestor of the element.');
     },
@@ -42,7 +48,8 @@ export const Target: z.ZodType<Target, Target> = z
       return Target.optional().describe('The iframe that holds the element. Its own `frame` names an outer one.');
     },
   })
-  .refine(({ nth, within, frame, ...own }) => Object.values(own).some((value) => value !== undefined), {
-    message: 'A target needs a role, name, label, placeholder, text, testId, beside, column, hasText, css or xpath',
+  .refine(({ nth, has, within, frame, ...own }) => Object.values(own).some((value) => value !== undefined), {
+    message:
+      'A target needs a role, name, label, placeholder, text, testId, beside, column, hasText, css, xpath or locator',
   })
   .meta({ id: 'Target' });

@@ -2,23 +2,30 @@
 
 import { anchorOf } from '../anchors/anchoring.js';
 import { expectationFrom, splitExpectation, withExpectation } from '../anchors/expecting.js';
-import { markSeen, type Sighted, targetOfSighted } from '../anchors/survey.js';
+import { lastingPath } from '../anchors/requests.js';
+import { markSeen, type Sighted } from '../anchors/survey.js';
 import { achievementBetween, type Glance, glance } from '../anchors/witness.js';
 import { tryAsk } from '../browser/page-calls.js';
 import type { RunReport, StepOutcome } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
+import { lineOf } from '../browser/traffic.js';
+import { secretsIn, typedText } from '../guards/step-values.js';
 import { unmet } from '../replay/expectation.js';
 import { replay } from '../replay/replay.js';
 import type { Session } from '../replay/session.js';
 import type { Anchor, Anchors } from '../skill/anchors.js';
-import type { Effect, Inputs } from '../skill/contract.js';
+import type { Effect, Inputs, Risk } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
+import { originOf } from '../skill/lint-values.js';
 import { fillAll } from '../skill/placeholders.js';
 import { type Expectation, type Playbook, type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
 import { takeFields } from './capture-fields.js';
-import { findElement } from './recorded-element.js';
+import { IdleWork } from './idle-work.js';
+import { asRecorded, checkboxOf, findElement, lastingTarget } from './recorded-element.js';
+import type { Rehearsal } from './rehearsal.js';
+import { rehearse } from './rehearsal.js';
 
 export interface CaptureOptions {
   inputs: Inputs;
@@ -30,6 +37,12 @@ export interface CaptureOptions {
   repairing?: Playbook;
   /** The steps are the site's login steps. */
   inLogin?: boolean;
+  /** Calls that may leave although they look like writes, as "METHOD /path". */
+  admitted?: string[];
+  /** Somebody has approved one real run: effects are carried out, and later ones are declared as they are met. */
+  approved?: boolean;
+  /** Called with the page as the last step left it. */
+  atEnd?(session: Session): Promise<void>;
   signal?: AbortSignal;
 }
 
@@ -38,6 +51,14 @@ export interface Captured {
   anchors: Anchors;
   /** The effects that the gate met, by the names that their steps now carry. */
   effects: Record<string, Effect>;
+  /** The step that the gate stopped for its words, and what it was then seen to send. */
+  rehearsed?: { stepId: string; risk: Risk; seen?: Rehearsal };
+  /** The steps whose writes were held back as housekeeping. */
+  housekeeping: string[];
+  /** The calls that pages made by themselves and that were held back, as "METHOD /path". */
+  heldAtLoad: string[];
+  /** For each secret, the origins that it was typed on. */
+  secretOrigins: Record<string, string[]>;
   report: RunReport;
 }
 
@@ -47,20 +68,40 @@ interface Taken {
   element?: Sighted;
   /** Its expectation is still to be written. */
   open: boolean;
+  isMissing?: boolean;
+  /** It is a recorded click on a checkbox. */
+  ticks?: boolean;
+}
+
+/** A target that has been waited for in vain is not waited for again. */
+const GIVEN_UP = { quietMs: 0, timeoutMs: 0 };
+
+/** The name that an effect gets from the words of its control. */
+export function effectName(words: string): string | undefined {
+  return words
+    .toLowerCase()
+    .match(/[a-z0-9]+/g)
+    ?.slice(0, 4)
+    .join('-');
 }
 
 class Capture {
   readonly taken = new Map<string, Taken>();
   readonly dropped = new Set<string>();
   readonly effects: Record<string, Effect> = {};
+  readonly secretOrigins: Captured['secretOrigins'] = {};
+  readonly idle = new IdleWork();
+  rehearsed: Captured['rehearsed'];
+  session: Session | undefined;
   private last: Taken | undefined;
   private opening: Glance | undefined;
 
   constructor(private readonly options: CaptureOptions) {}
 
   async run(session: Session, drafted: Step): Promise<StepOutcome> {
-    const { repairing, inLogin } = this.options;
-    const taken = await this.take(session, await this.aimed(session, drafted));
+    const { repairing, inLogin, approved } = this.options;
+    this.session = session;
+    const taken = await this.take(session, drafted);
     const { derived, binding } = splitExpectation(taken.step, [
       ...(repairing?.steps ?? []),
       ...session.skill.playbook.steps,
@@ -68,69 +109,115 @@ class Capture {
     const before = await glance(session);
     const since = session.traffic.length;
     await markSeen(session.page);
+    this.noteSecrets(session, taken);
 
-    const step = repairing ? withExpectation(taken.step, binding) : taken.step;
-    const outcome = await session.runStep(step, { anchor: undefined, watch: true, inLogin });
+    const run = (): Promise<StepOutcome> => {
+      const step = repairing ? withExpectation(taken.step, binding) : taken.step;
+      return session.runStep(step, { anchor: undefined, watch: true, inLogin, ...(taken.isMissing && GIVEN_UP) });
+    };
+    if (session.heldWrites) session.heldWrites.holds = session.effects.length === 0;
+    let outcome = await run();
+    const { step } = taken;
     this.taken.set(step.id, taken);
-    if (outcome.withheld?.kind === 'gate' && !step.effect && !repairing)
-      this.declareEffect(taken, outcome.withheld.risk);
+    if (!step.effect && !repairing && (outcome.withheld?.kind === 'gate' || outcome.caused?.write)) {
+      await this.declareEffect(session, taken, outcome);
+      // The gate stopped it before it was done, so this is its first time.
+      if (approved && outcome.withheld && !outcome.caused?.write) outcome = await run();
+    }
     if (outcome.failure || outcome.withheld || outcome.record.status === 'skipped') return outcome;
 
     const after = await glance(session);
     if (step.action === 'navigate') this.opening ??= after;
-    taken.anchor.achieved = achievementBetween(before, after);
+    const { newTab, download, streamed, asksPassword } = outcome.caused ?? {};
+    Object.assign(taken.anchor, { achieved: achievementBetween(before, after), streamed, asksPassword });
+    await this.idle.note(session, step.id);
+    if (!repairing) await this.keepTick(taken);
+
     const namesOldTarget = !sameData(derived, splitExpectation(taken.step, session.skill.playbook.steps).derived);
     const isStale =
       repairing && (namesOldTarget || (await unmet(session, fillAll(derived, session), since)) !== undefined);
-    const { newTab, download } = outcome.caused ?? {};
     const seen: Expectation = { ...(newTab && { newTab }), ...(download && { download: { type: download.type } }) };
     taken.step = withExpectation(taken.step, { ...seen, ...(isStale ? binding : taken.step.expect) });
     taken.open = !taken.step.expect && (!!isStale || !repairing?.steps.some(({ id }) => id === step.id));
     if (!repairing) this.dropFocusClick(taken);
     this.last = taken;
+    if (step.id === session.skill.playbook.steps.at(-1)?.id) await this.options.atEnd?.(session);
     return outcome;
   }
 
-  /** A click goes to the middle of its target, unless the page shows that the recorded point matters. */
-  private async aimed(session: Session, step: Step): Promise<Step> {
-    const [at, ways] = [this.options.points?.[step.id], this.options.alternatives?.[step.id]];
-    const element = at && ways && (await findElement(session, ways, { recorded: true, wait: !step.optional }));
-    const matters = element && (await tryAsk(element.frame, 'pointMatters', element.id, step.action));
-    return matters ? ({ ...step, at } as Step) : step;
-  }
-
   private async take(session: Session, step: Step): Promise<Taken> {
+    const { repairing } = this.options;
     if (step.action === 'extract')
       return { ...(await takeFields(session, step, { ...this.options, opening: this.opening })), open: false };
     const alternatives = this.options.alternatives?.[step.id];
     if (step.action === 'wait' && step.expect?.visible && alternatives) {
       const shown = await findElement(session, alternatives, { recorded: true });
-      const visible = (shown && (await targetOfSighted(session, shown, 'read'))) ?? step.expect.visible;
-      return { step: { ...step, expect: { ...step.expect, visible } }, anchor: {}, open: false };
+      const visible = shown && (await lastingTarget(session, shown, 'read', alternatives));
+      const expect = visible ? { ...step.expect, visible } : asRecorded(step, alternatives).expect;
+      return { step: { ...step, expect }, anchor: {}, open: false, isMissing: !shown };
     }
+
     const drafted = targetOf(step);
-    const wholeControl = /click|check/.test(step.action) && !('at' in step && step.at) && !this.options.repairing;
-    const finding = { control: wholeControl, wait: !step.optional, recorded: !!alternatives };
-    const element = drafted && (await findElement(session, alternatives ?? [drafted], finding));
-    if (!element) return { step, anchor: {}, open: false };
+    const point = this.options.points?.[step.id];
+    const aims = async (element: Sighted): Promise<boolean> =>
+      !!point && !!(await tryAsk(element.frame, 'pointMatters', element.id, step.action));
+    const ways = alternatives ?? (drafted ? [drafted] : []);
+    const finding = { wait: !step.optional, recorded: !!alternatives };
+    const wholeControl = /click|check/.test(step.action) && !('at' in step && step.at) && !repairing;
+    const found = drafted && (await findElement(session, ways, { ...finding, control: wholeControl }));
+    if (!found) return { step: asRecorded(step, alternatives), anchor: {}, open: false, isMissing: !!drafted };
+
+    // A click goes to the middle of its control, unless the page shows that the recorded point matters.
+    const part = point && (await findElement(session, ways, { ...finding, wait: false }));
+    const aimed = part && (await aims(part)) ? part : undefined;
+    const box =
+      wholeControl && step.action === 'click' && alternatives && !aimed ? await checkboxOf(session, found) : undefined;
+    const element = aimed ?? box ?? found;
     // A target that an author or the doer wrote stands, and a recorder's selectors are replaced.
     const isRecorded = !!alternatives || !!drafted.css || !!drafted.xpath;
-    const named = isRecorded && !this.options.repairing ? await targetOfSighted(session, element, 'act') : undefined;
+    const named = isRecorded && !repairing ? await lastingTarget(session, element, 'act', ways) : undefined;
     const action = step.action === 'fill' && element.actions[0] === 'select' ? 'select' : step.action;
     const anchor = await anchorOf(session, element, 'act');
-    return { step: { ...step, action, target: named ?? drafted } as Step, anchor, element, open: false };
+    const target = named ?? drafted;
+    return {
+      step: { ...step, action, target, ...(aimed && { at: point }) } as Step,
+      anchor,
+      element,
+      open: false,
+      ticks: !!box && !!named,
+    };
   }
 
-  private declareEffect(taken: Taken, risk: Effect['risk'] | 'origin'): void {
-    const called = taken.element?.fingerprint.name || taken.step.id;
-    const name =
-      called
-        .toLowerCase()
-        .match(/[a-z0-9]+/g)
-        ?.slice(0, 4)
-        .join('-') ?? taken.step.id;
-    this.effects[name] = { risk: risk === 'origin' ? 'write' : risk };
-    taken.step = { ...taken.step, effect: name };
+  /** A recorded click on a checkbox means "ticked" or "unticked", whichever way the box starts next time. */
+  private async keepTick(taken: Taken): Promise<void> {
+    const { element, ticks } = taken;
+    const checked = ticks && element ? await tryAsk(element.frame, 'checked', element.id) : undefined;
+    if (checked === undefined || checked === element?.checked) return;
+    taken.step = { ...taken.step, action: checked ? 'check' : 'uncheck' } as Step;
+  }
+
+  private noteSecrets(session: Session, { step, element }: Taken): void {
+    const origin = originOf(step.action === 'navigate' ? step.url : (element?.frame.url() ?? session.page.url()));
+    for (const name of secretsIn(typedText(step))) {
+      if (origin) this.secretOrigins[name] = [...new Set([...(this.secretOrigins[name] ?? []), origin])];
+    }
+  }
+
+  private async declareEffect(session: Session, taken: Taken, { withheld, caused }: StepOutcome): Promise<void> {
+    const { step, element, anchor } = taken;
+    const name = effectName(element?.fingerprint.name || step.id) ?? step.id;
+    const risk = !withheld || withheld.risk === 'origin' ? 'write' : withheld.risk;
+    this.effects[name] = { risk };
+    taken.step = { ...step, effect: name, harmless: undefined };
+    const lasting = (line: string): string =>
+      line.replace(/ (.*)/, (_, path) => ` ${lastingPath(session.mask(path), session.inputs)}`);
+    if (caused?.write) anchor.sends = [lasting(caused.write)];
+    if (this.options.approved) session.skill.contract.effects[name] = { risk };
+    else if (element && !caused?.write && !caused?.dialog && this.options.alternatives) {
+      const seen = await rehearse(session, step);
+      this.rehearsed = { stepId: step.id, risk, seen };
+      if (seen?.writes.length) anchor.sends = seen.writes.slice(0, 1).map(lineOf).map(lasting);
+    }
   }
 
   /** People click a field before they type in it. Unless that opened something, filling does the same. */
@@ -150,7 +237,11 @@ export async function capture(stage: Stage, skill: Skill, options: CaptureOption
   const capturing = new Capture(options);
   const report = await replay(stage, skill, {
     inputs: options.inputs,
-    effects: { mode: 'stop' },
+    effects: options.approved
+      ? { mode: 'ask', approve: async () => true, recordIntent: async () => undefined }
+      : { mode: 'stop' },
+    capturing: true,
+    admitted: options.admitted,
     route: 'ui',
     exploring: true,
     signal: options.signal,
@@ -159,16 +250,36 @@ export async function capture(stage: Stage, skill: Skill, options: CaptureOption
   });
   const kept = skill.playbook.steps
     .filter(({ id }) => !capturing.dropped.has(id))
-    .map((step) => capturing.taken.get(step.id) ?? { step, anchor: {}, open: false });
+    .map(
+      (step) =>
+        capturing.taken.get(step.id) ?? {
+          step: asRecorded(step, options.alternatives?.[step.id]),
+          anchor: {},
+          open: false,
+        },
+    );
   const steps = kept.map(({ step, anchor, open }, index) =>
     open ? withExpectation(step, expectationFrom(step, anchor, kept[index + 1])) : step,
   );
   // What could not be seen this time, such as the steps after an effect, keeps the evidence that it had.
-  const anchors = kept.map(({ step, anchor }) => [step.id, { ...skill.anchors.steps[step.id], ...anchor }]);
+  const ignores = capturing.idle.byStep(kept.map(({ step }) => step.id));
+  const anchors = kept.map(({ step, anchor }) => [
+    step.id,
+    {
+      ...skill.anchors.steps[step.id],
+      ...anchor,
+      ...(capturing.taken.has(step.id) && { ignores: ignores.get(step.id) }),
+    },
+  ]);
+  const held = capturing.session?.heldWrites;
   return {
     playbook: { ...skill.playbook, steps },
     anchors: { ...skill.anchors, steps: Object.fromEntries(anchors) },
     effects: capturing.effects,
+    rehearsed: capturing.rehearsed,
+    housekeeping: held?.housekeeping ?? [],
+    heldAtLoad: [...(held?.atLoad ?? [])],
+    secretOrigins: capturing.secretOrigins,
     report,
   };
 }

@@ -30,6 +30,9 @@ function lostPromise(old: Skill, candidate: Skill): string | undefined {
   const effects = (steps: Step[]): string[] => steps.flatMap(({ effect }) => effect ?? []);
   if (!sameData(effects(before), effects(after)))
     return 'The fix does not have the same effects, once each and in order.';
+  const waived = after.find(({ id, harmless }) => harmless && !before.some((step) => step.id === id && step.harmless));
+  if (waived) return `The fix calls step "${waived.id}" harmless, which only a person or an import may.`;
+
   const fields = (steps: Step[]): string[] =>
     steps.flatMap((step) => (step.action === 'extract' ? Object.keys(step.fields) : []));
   const unread = fields(before).find((name) => !fields(after).includes(name));

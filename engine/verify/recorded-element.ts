@@ -1,10 +1,15 @@
 // Finds the element that a recorder meant, from the several selectors that it wrote for it.
 
-import { type Sighted, sight } from '../anchors/survey.js';
+import { isEndOfList } from '../anchors/recognise.js';
+import { type Sighted, sight, sightById, targetOfSighted } from '../anchors/survey.js';
+import type { Purpose } from '../browser/page/naming.js';
 import { fold } from '../browser/page/text.js';
+import { tryAsk } from '../browser/page-calls.js';
 import { until } from '../browser/settle.js';
 import type { Session } from '../replay/session.js';
+import { locatorTexts } from '../skill/locator.js';
 import { fillAll } from '../skill/placeholders.js';
+import { type Step, targetOf } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 
 export interface Finding {
@@ -34,7 +39,9 @@ export async function findElement(
   written: Target[],
   { control = false, wait = true, recorded = false }: Finding = {},
 ): Promise<Sighted | undefined> {
-  const targets = fillAll(written, session);
+  // A Playwright script means what Playwright finds, and nothing else.
+  const located = written.findLast(({ locator }) => locator);
+  const targets = fillAll(located ? [located] : written, session);
   const words = recorded && control ? targets.flatMap(({ name, text }) => name ?? text ?? []) : [];
   let several: Sighted | undefined;
   let other: Sighted | undefined;
@@ -48,11 +55,54 @@ export async function findElement(
     }
     return undefined;
   };
-  const found = (await (wait ? until(session, probe) : probe())) ?? (recorded ? several : undefined);
+  const found = (await (wait ? until(session, probe) : probe())) ?? (recorded && !located ? several : undefined);
   if (!found && other) {
     const now = other.fingerprint.name || other.fingerprint.text;
     const warning = `A click that was recorded on "${words[0]}" now lands on "${now}". Check that this is what you meant.`;
     session.warnings.add(session.mask(warning));
   }
   return found ?? other;
+}
+
+export async function checkboxOf(session: Session, { frame, id }: Sighted): Promise<Sighted | undefined> {
+  const box = await tryAsk(frame, 'checkboxOf', id);
+  return box === undefined ? undefined : sightById(session, frame, box);
+}
+
+/** The element in Belay's words, unless those would depend on data that the script's own locator does not. */
+export async function lastingTarget(
+  session: Session,
+  element: Sighted,
+  purpose: Purpose,
+  ways: Target[],
+): Promise<Target | undefined> {
+  const recorded = ways.findLast(({ locator }) => locator);
+  const named = await targetOfSighted(session, element, purpose);
+  if (!named || !recorded?.locator) return named ?? recorded;
+  const words = [named.name, named.text, named.label, named.hasText, named.within?.hasText].join(' ');
+  const figures = words.replace(/\{\{[^}]*\}\}/g, '').match(/\d+/g) ?? [];
+  const isPicked = words.includes('{{');
+  // "Inbox" in the script is "Inbox 3" on the page today.
+  const hasNewFigures =
+    locatorTexts(recorded.locator).length > 0 && figures.some((figure) => !recorded.locator?.includes(figure));
+  const losesInput = recorded.locator.includes('{{') && !JSON.stringify(named).includes('{{');
+  return losesInput ||
+    (hasNewFigures && (!isPicked || recorded.locator.includes('{{'))) ||
+    (isEndOfList(recorded) && !isPicked && words.trim() !== '')
+    ? recorded
+    : named;
+}
+
+/** A step that no replay has reached keeps its locator, because Belay's words for it have not been tried. */
+export function asRecorded(step: Step, ways: Target[] = []): Step {
+  const recorded = ways.findLast(({ locator }) => locator);
+  // A selector or a test id means the same either way.
+  if (
+    !recorded?.locator ||
+    (ways.length > 1 && locatorTexts(recorded.locator).every((text) => text === ways[0]?.testId))
+  )
+    return step;
+  if (targetOf(step)) return { ...step, target: recorded } as Step;
+  const key = step.expect?.hidden ? 'hidden' : 'visible';
+  return step.expect?.[key] ? { ...step, expect: { ...step.expect, [key]: recorded } } : step;
 }

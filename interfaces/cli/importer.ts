@@ -119,7 +119,7 @@ export async function importSources(
       project ??= await openProject(root, process.env, { onProgress: progress });
       signal ??= interruption();
       progress(`Replaying ${source.file}`);
-      const adoption = await adopt(await project.stage(), draft, signal);
+      const adoption = await adopt(await project.stage(), draft, { signal });
       skill = adoption.skill;
       notes.push(...adoption.warnings);
     }

@@ -1,37 +1,44 @@
 // Watches what the page is still doing (timers, requests, changes) and who listens, so that waits end on conditions.
+import { input, now, wake, wrap } from './causes.js';
 import { isElement, rememberRoot } from './dom.js';
+import type { Call } from './requests.js';
+import { forgetPrompted, isBackground, knownAddresses, pendingCalls, streaming, watchRequests } from './requests.js';
+import { isStudying, pendingTimers, watchTimers } from './timers.js';
 
 export interface Activity {
   /** A timer or request that the page started has yet to finish. */
   pending: boolean;
+  /** Of those, a request. */
+  awaitsReply: boolean;
   /** Milliseconds since anything in the document changed. */
   stillMs: number;
   /** Milliseconds since an element was added or removed. Blinking cursors and clocks do not count. */
   builtMs: number;
   changedSinceInput: boolean;
+  /** The last action asked something, and a stream that could answer is open. */
+  mayStream: boolean;
+  /** Addresses whose requests `pending` accounts for. */
+  known: string[];
 }
 
-/** A timer that has fired this often since the last input is a poll, which never ends. */
-const POLL_AFTER_FIRINGS = 2;
+export interface Waiting {
+  /** Leaves out the timers that began before the last action. */
+  sinceInput?: boolean;
+  /** Kinds of timer, and requests as "METHOD /path", that the skill is known not to depend on. */
+  ignored?: string[];
+}
+
 /** A request that stays open this long is a stream or a long poll. */
-const STREAM_AFTER_MS = 10_000;
+export const STREAM_AFTER_MS = 10_000;
+/** What a page asks for as it loads may be a long poll, and a step that needs its answer waits for its own target. */
+const LOADING_MS = 3000;
 /** Many frames, because a busy machine skips some. */
 const MOVING_MS = 300;
 
 const listeners = new WeakMap<EventTarget, Set<string>>();
-const timers = new Map<number, { delay: number; started: number }>();
-const requests = new Set<{ started: number }>();
-const firings = new Map<string, number>();
-const waiters = new Set<() => void>();
-const startTimer = window.setTimeout.bind(window);
-const now = performance.now.bind(performance);
-const at = { input: 0, change: 0, built: 0, moved: Number.NEGATIVE_INFINITY };
+const at = { change: 0, built: 0, moved: Number.NEGATIVE_INFINITY };
 let changes = 0;
-
-function wake(): void {
-  for (const waiter of waiters) waiter();
-  waiters.clear();
-}
+let textBefore = '';
 
 function noteChanges(records: MutationRecord[]): void {
   if (records.length === 0) return;
@@ -46,67 +53,6 @@ const observer = new MutationObserver(noteChanges);
 
 function observe(root: Node): void {
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-}
-
-/** A proxy keeps the name, length and source of the function that it wraps. */
-function wrap<T extends object, K extends keyof T>(
-  owner: T,
-  key: K,
-  around: (call: (...args: unknown[]) => unknown, args: unknown[], self: unknown) => unknown,
-): void {
-  owner[key] = new Proxy(owner[key] as T[K] & (() => unknown), {
-    apply: (original, self, args) => around((...given) => Reflect.apply(original, self, given), args, self),
-  });
-}
-
-function watchTimers(): void {
-  wrap(window, 'setTimeout', (call, [handler, wait, ...rest]) => {
-    if (typeof handler !== 'function') return call(handler, wait, ...rest);
-    const delay = Number(wait) || 0;
-    const kind = `${delay} ${Function.prototype.toString.call(handler).slice(0, 80)}`;
-    const id = call(
-      (...args: unknown[]) => {
-        firings.set(kind, (firings.get(kind) ?? 0) + 1);
-        if (timers.delete(id)) wake();
-        return Reflect.apply(handler, window, args);
-      },
-      wait,
-      ...rest,
-    ) as number;
-    if ((firings.get(kind) ?? 0) < POLL_AFTER_FIRINGS) timers.set(id, { delay, started: now() });
-    return id;
-  });
-  for (const clear of ['clearTimeout', 'clearInterval'] as const) {
-    wrap(window, clear, (call, [id]) => {
-      timers.delete(id as number);
-      return call(id);
-    });
-  }
-}
-
-function trackRequest(): () => void {
-  const request = { started: now() };
-  requests.add(request);
-  // The page's own handlers run first, so that what they start is seen before this ends.
-  return () => void startTimer(() => requests.delete(request) && wake());
-}
-
-function watchRequests(): void {
-  const untilSettled = (call: (...args: unknown[]) => unknown, args: unknown[]): unknown =>
-    (call(...args) as Promise<unknown>).finally(trackRequest());
-  wrap(window, 'fetch', untilSettled);
-  wrap(Response.prototype, 'json', untilSettled);
-  wrap(Response.prototype, 'text', untilSettled);
-  wrap(XMLHttpRequest.prototype, 'send', (call, args, self) => {
-    const request = self as XMLHttpRequest;
-    const done = trackRequest();
-    request.addEventListener('loadend', done);
-    try {
-      return call(...args);
-    } finally {
-      if (request.readyState !== XMLHttpRequest.OPENED) done();
-    }
-  });
 }
 
 export function watch(): void {
@@ -126,10 +72,18 @@ export function watch(): void {
 }
 
 /** Called just before Belay acts: what starts after this is the action's doing. */
-export function noteInput(): void {
+export function noteInput(byKeys: boolean): void {
   noteChanges(observer.takeRecords());
-  at.input = now() + Number.EPSILON;
-  firings.clear();
+  textBefore = document.body?.textContent ?? '';
+  // The page's clock is coarse, so what happened just before must not have the same time.
+  Object.assign(input, { at: now(), byKeys });
+  at.change = Math.min(at.change, input.at - 1);
+  at.built = Math.min(at.built, input.at - 1);
+  forgetPrompted();
+}
+
+export function textBeforeInput(): string {
+  return textBefore;
 }
 
 export function listensFor(element: Element, ...types: string[]): boolean {
@@ -139,7 +93,7 @@ export function listensFor(element: Element, ...types: string[]): boolean {
 
 export function builtSinceInput(): boolean {
   noteChanges(observer.takeRecords());
-  return at.built >= at.input;
+  return at.built >= input.at;
 }
 
 /** Scripts animate by rewriting a style on every frame. */
@@ -151,25 +105,35 @@ export function changeCount(): number {
   return changes;
 }
 
-/** Timers longer than `horizonMs` are not waited for, nor, with `sinceInput`, what started before the last action. */
-export function activity(horizonMs: number, sinceInput = false): Activity {
+/** Timers longer than `horizonMs` are not waited for, nor are requests that the last action did not cause. */
+export function activity(horizonMs: number, { sinceInput = false, ignored = [] }: Waiting = {}): Activity {
   const time = now();
-  const from = sinceInput ? at.input : 0;
+  const isAwaited = (call: Call): boolean =>
+    !isBackground(call, ignored) &&
+    call.root >= input.at &&
+    time - call.root < (input.at > 0 && call.repeats === 0 ? STREAM_AFTER_MS : LOADING_MS);
+  const { isOpen, asked } = streaming(ignored);
+  const awaitsReply = pendingCalls().some(isAwaited);
   return {
+    awaitsReply,
     pending:
       document.readyState === 'loading' ||
-      [...timers.values()].some(({ delay, started }) => delay <= horizonMs && started >= from) ||
-      [...requests].some(({ started }) => started >= from && time - started < STREAM_AFTER_MS),
+      isStudying() ||
+      pendingTimers(horizonMs, ignored).some(({ root }) => !sinceInput || root >= input.at) ||
+      awaitsReply,
     stillMs: time - at.change,
     builtMs: time - at.built,
-    changedSinceInput: at.change >= at.input,
+    changedSinceInput: at.change >= input.at,
+    mayStream: isOpen && asked && time - input.at < STREAM_AFTER_MS,
+    known: knownAddresses(),
   };
 }
 
-/** Resolves when the page changes, a timer or request ends, or `limitMs` has passed. */
-export function nextChange(limitMs: number): Promise<void> {
-  return new Promise((resolve) => {
-    waiters.add(resolve);
-    startTimer(resolve, limitMs);
-  });
+/** A request that may yet bring what a step waits for, however slow it is. */
+export function isFetching(ignored: string[]): boolean {
+  return pendingCalls().some(
+    (call) =>
+      !isBackground(call, ignored) &&
+      ((call.root >= input.at && call.repeats === 0) || now() - call.root < STREAM_AFTER_MS),
+  );
 }

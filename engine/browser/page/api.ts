@@ -1,7 +1,11 @@
 import type { Fingerprint } from '../../skill/anchors.js';
 import type { Target } from '../../skill/target.js';
-import { type Activity, activity, changeCount, isMoving, nextChange, noteInput } from './activity.js';
-import { allElements, isVisible, shownTextOf } from './dom.js';
+import { type Activity, activity, changeCount, isFetching, isMoving, noteInput } from './activity.js';
+import { answerState, SETTLE_HORIZON_MS } from './answer.js';
+import { nextChange } from './causes.js';
+import { complaints } from './complaints.js';
+import { allElements, ancestorsOf, isVisible, shadowOf, shownTextOf } from './dom.js';
+import { changedFields, noteEntered } from './entered.js';
 import { coverOf, type ElementFacts, factsOf, hitTest, layerOf, obstacleTo, surfaceOf } from './facts.js';
 import {
   chooseOption,
@@ -12,14 +16,18 @@ import {
   selectText,
   textDrawnAround,
   valueAfterBlur,
+  withoutCompletion,
 } from './fields.js';
 import { fingerprint } from './fingerprint.js';
 import { elementOf, idOf } from './ids.js';
+import { loginForm } from './login-form.js';
 import { match } from './match.js';
 import { nameList, namePart, nameTarget, type Purpose } from './naming.js';
 import { readingApi } from './reading-api.js';
-import { controlAround, currentValueOf, isChecked, isTypable, pointMatters } from './semantics.js';
+import { hasMessaged, isUnprompted, unpromptedLines } from './requests.js';
+import { controlAround, currentValueOf, isChecked, isTypable, pointMatters, roleOf } from './semantics.js';
 import { isFresh, markSeen, type Surveyed, survey, surveyed, unmarkSeen } from './survey.js';
+import { timerVerdicts } from './timers.js';
 import { tooltipTexts } from './tooltips.js';
 import { tree } from './tree.js';
 
@@ -29,6 +37,7 @@ export interface LookOptions {
   fingerprint?: boolean;
   /** Do not look while something that the last action started is pending. */
   patient?: boolean;
+  ignored?: string[];
 }
 
 export interface Sighting {
@@ -44,6 +53,9 @@ export interface Sighting {
   /** Where to click, when the middle is covered. */
   point?: { x: number; y: number };
   fingerprint?: Fingerprint;
+  /** The fields of this frame that no longer hold what was entered. */
+  changed: number[];
+  inList: boolean;
 }
 
 /** Debounces in common use are 150 to 500 ms. */
@@ -66,7 +78,8 @@ function focused(): Element[] {
 /** With no target, looks at the element that has the focus. */
 function look(target: Target | undefined, options: LookOptions): { count: number; sighting?: Sighting } | 'busy' {
   held = undefined;
-  if (options.patient && activity(STEP_HORIZON_MS, true).pending) return 'busy';
+  const { ignored } = options;
+  if (options.patient && activity(STEP_HORIZON_MS, { sinceInput: true, ignored }).pending) return 'busy';
   const found = target ? match(target) : focused();
   const [element] = found;
   if (!element || found.length > 1) return { count: found.length };
@@ -77,24 +90,25 @@ function look(target: Target | undefined, options: LookOptions): { count: number
     facts: factsOf(element),
     kind: fieldKindOf(element),
     checked: isChecked(element),
-    steady: !isMoving() && !activity(STEP_HORIZON_MS).pending,
+    steady: !isMoving() && !activity(STEP_HORIZON_MS, { ignored }).pending,
     obstacle: options.toAct && target && obstacleTo(element, hit.cover),
     coveredField: isTypable(element) && !!hit.cover,
     point: hit.point,
+    changed: changedFields(),
+    inList: element.closest('tbody > tr:not(:only-child), [role="row"]') !== null,
     fingerprint: options.fingerprint ? fingerprint(element) : undefined,
   };
   held = pointer ? surfaceOf(element) : element;
-  if (options.toAct && !sighting.obstacle) noteInput();
+  if (options.toAct && !sighting.obstacle) noteInput(!pointer && isTypable(element));
   return { count: 1, sighting };
 }
 
 /** Resolves once nothing is pending and nothing has changed for `stillMs`, or after `limitMs`. */
-async function rest(horizonMs: number, stillMs: number, limitMs: number): Promise<boolean> {
+async function rest(stillMs: number, limitMs: number, ignored: string[] = []): Promise<Activity> {
   const end = performance.now() + limitMs;
   for (;;) {
-    const now = activity(horizonMs);
-    if (!now.pending && now.stillMs >= stillMs) return true;
-    if (performance.now() >= end) return false;
+    const now = activity(SETTLE_HORIZON_MS, { ignored });
+    if ((!now.pending && now.stillMs >= stillMs) || performance.now() >= end) return now;
     await nextChange(now.pending ? 50 : stillMs - now.stillMs);
   }
 }
@@ -119,11 +133,30 @@ export const api = {
   survey,
   tree,
   ...readingApi,
-  activity: (horizonMs: number): Activity => activity(horizonMs),
+  activity: (horizonMs: number, ignored: string[] = []): Activity & { isFetching: boolean } => ({
+    ...activity(horizonMs, { ignored }),
+    isFetching: isFetching(ignored),
+  }),
+  answerState,
+  complaints,
+  timerVerdicts,
+  unpromptedLines,
+  hasMessaged,
+  isUnprompted,
+  loginForm,
+  /** The checkbox that a click on this element, or on its label, ticks. */
+  checkboxOf(id: number): number | undefined {
+    const element = need(id);
+    const box = element instanceof HTMLLabelElement ? element.control : element;
+    return box && /^(checkbox|switch)$/.test(roleOf(box)) ? idOf(box) : undefined;
+  },
+  noteEntered(id: number): string {
+    noteEntered(need(id));
+    return currentValueOf(need(id));
+  },
   /** The element of the last `look`. */
   held: (): Element | undefined => held,
   element: need,
-  count: (target: Target): number => match(target).length,
   text: (): string => (document.body ? shownTextOf(document.body) : ''),
   state,
   tooltipTexts,
@@ -131,15 +164,18 @@ export const api = {
   describe: (id: number): Surveyed => surveyed(need(id)),
   controlAround: (id: number): number => idOf(controlAround(need(id))),
   pointMatters: (id: number, action: string): boolean => pointMatters(need(id), action),
-  identify: (element: Element): number => idOf(element),
-  nameTarget: (id: number, purpose: Purpose, values: string[]): Target | undefined =>
-    nameTarget(need(id), purpose, values),
+  identify: (elements: Element[]): number[] => elements.map(idOf),
+  nameTarget: (id: number, purpose: Purpose, values: string[], refused: Target[]): Target | undefined =>
+    nameTarget(need(id), purpose, values, refused),
+  /** Playwright cannot look into a closed shadow root. */
+  isShutIn: (id: number): boolean => ancestorsOf(need(id)).some((host) => !host.shadowRoot && shadowOf(host)),
   nameList: (id: number): Target | undefined => nameList(need(id)),
   namePart: (item: number, part: number): Target | undefined => namePart(need(item), need(part)),
   find: (target: Target): number[] => match(target).map(idOf),
   value: (id: number): string => currentValueOf(need(id)),
   checked: (id: number): boolean => isChecked(need(id)),
-  valueAfterBlur: (id: number): Promise<string> => valueAfterBlur(need(id)),
+  valueAfterBlur: async (id: number): Promise<string> => withoutCompletion(need(id), await valueAfterBlur(need(id))),
+  typedValue: (id: number): string => withoutCompletion(need(id), currentValueOf(need(id))),
   textDrawnAround: (id: number): string => textDrawnAround(need(id)),
   selectText: (id: number): boolean => selectText(need(id)),
   chooseOption: (id: number, index: number): void => chooseOption(need(id) as HTMLSelectElement, index),

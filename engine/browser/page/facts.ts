@@ -18,6 +18,10 @@ export interface ElementFacts {
   formHasPassword: boolean;
   isSearch: boolean;
   dialogText?: string;
+  /** It says that it opens a menu or a section. */
+  opens?: boolean;
+  /** It says that it turns something on and off. */
+  toggles?: boolean;
 }
 
 const SUBMITS = 'button:not([type="button"], [type="reset"]), input[type="submit"], input[type="image"]';
@@ -53,6 +57,8 @@ export function factsOf(element: Element): ElementFacts {
     ...(form && submissionOf(control, form)),
     formHasPassword: !!form?.querySelector('input[type="password"]'),
     isSearch: chain.some((node) => node.matches('search, [role="search"], [role="searchbox"], [type="search"]')),
+    opens: control.matches('[aria-expanded], [aria-haspopup], [aria-sort], summary') || undefined,
+    toggles: control.matches('[aria-pressed], [aria-checked]') || undefined,
     dialogText: dialog && textOf(dialog).slice(0, 400),
   };
 }

@@ -23,7 +23,7 @@ export function fieldKindOf(element: Element): FieldKind {
 /** Leaves the field and comes back, unless that would close the suggestions that the typing asked for. */
 export async function valueAfterBlur(element: Element): Promise<string> {
   const suggests = element.matches('[role="combobox"], [aria-autocomplete], [aria-expanded], [type="search"]');
-  const reacting = builtSinceInput() || activity(DEBOUNCE_HORIZON_MS, true).pending;
+  const reacting = builtSinceInput() || activity(DEBOUNCE_HORIZON_MS, { sinceInput: true }).pending;
   if (element instanceof HTMLElement && !suggests && !reacting && !isEditor(element)) {
     element.blur();
     // Frameworks put their own value back in a microtask or the next task.
@@ -97,4 +97,12 @@ export function customOption(
   ];
   const best = tiers.find((tier) => tier.length > 0) ?? [];
   return best.every((entry) => best[0]?.contains(entry)) ? best[0] : undefined;
+}
+
+/** Some fields complete what is typed, and select the rest so that the next key replaces it. */
+export function withoutCompletion(element: Element, value: string): string {
+  const { selectionStart, selectionEnd } = element as HTMLInputElement;
+  return selectionStart && selectionEnd === value.length && element.matches('input')
+    ? value.slice(0, selectionStart)
+    : value;
 }

@@ -29,7 +29,7 @@ export function isPicture(element: Element): boolean {
 }
 
 function dataOf(element: Element): Attr[] {
-  return [...element.attributes].filter(
+  return [...(Reflect.get(Element.prototype, 'attributes', element) as NamedNodeMap)].filter(
     ({ name, value }) => /^data-(?!state)/.test(name) && /^(?!true$|false$)[a-z][a-z_ -]{1,30}$/i.test(value),
   );
 }

@@ -1,9 +1,12 @@
 // The script that Belay adds to every frame, before the page's own scripts. It is bundled to dist/page-script.js.
+
 import { watch } from './activity.js';
 import { api } from './api.js';
 import { forget } from './dom.js';
+import { defineAliases } from './own-properties.js';
 
 if (!Object.hasOwn(window, '__belay')) {
+  defineAliases();
   watch();
   Object.defineProperty(window, '__belay', {
     value: (method: keyof typeof api, args: unknown[]): unknown => {

@@ -23,6 +23,8 @@ import { fold, hasWords } from './text.js';
 export type Purpose = 'act' | 'read';
 
 const NAME_LENGTH = 80;
+/** A value this short turns up by chance. It picks a row only by being the row's first words. */
+const SHORT_ID = 2;
 /** A price changes while its row stays. */
 const PRICE = /^\p{Sc}\s?[\d.,]+$|^[\d.,]+\s?\p{Sc}$/u;
 const SCOPE_ROLES = /^(dialog|alertdialog|form|search|region|group|navigation|menu|listbox|tabpanel|table|grid|main)$/;
@@ -57,6 +59,14 @@ function byClass(element: Element): Target[] {
   return stableClassesOf(element).map((name) => ({ css: `${element.localName}.${name}` }));
 }
 
+/** Where a part of an item is the value and nothing more, only an item with such a part is meant: 12 is not 12-A. */
+function holding(item: Element, value: string): Target {
+  const [part] = match({ text: value }, item);
+  // A bare number may be another row's quantity.
+  const column = part && /^\d+$/.test(value) && columnOf(part);
+  return { hasText: value, ...(part && { has: { text: value, ...(column && { column }) } }) };
+}
+
 function toAct(element: Element, values: string[]): Target[] {
   const role = roleOf(element);
   const name = nameOf(element);
@@ -66,11 +76,11 @@ function toAct(element: Element, values: string[]): Target[] {
   const placeholder = element.getAttribute('placeholder');
   const inList = [element, ...ancestorsOf(element).slice(0, 3)].some(isItem);
   // A search hit or a counter says something else on the next run, so only its lasting part is used.
-  const typed = values.find((value) => hasWords(text, value) && fold(text) !== fold(value));
+  const typed = values.find((value) => value.length > SHORT_ID && hasWords(text, value) && fold(text) !== fold(value));
   const counted = /^(\D{3,}?)\s*\(\d+\)$/.exec(text)?.[1];
   const lasting = (inList && typed) || counted;
   return some(
-    lasting && { ...kindOf(element), hasText: lasting },
+    lasting && { ...kindOf(element), ...holding(element, lasting) },
     // A name that adds to the text tends to add the control's state, or a hint.
     role && usable(text) && name !== text && name.startsWith(text) && { role, text },
     role && usable(name) && !(isField && name === textOf(element)) && { role, name },
@@ -170,9 +180,11 @@ function scopesOf(element: Element, purpose: Purpose): Target[] {
 /** The row that the run's inputs pick, with ways to name the element in it that hold for other rows too. */
 function inRowOfInput(element: Element, own: Target[], values: string[]): Target[] {
   const row = rowOf(element);
-  const value = row && values.find((text) => hasWords(textOf(row), text) && !hasWords(textOf(element), text));
+  const picks = (text: string, item: Element): boolean =>
+    text.length > SHORT_ID ? hasWords(textOf(item), text) : textOf(item).split(' ')[0] === text;
+  const value = row && values.find((text) => picks(text, row) && !hasWords(textOf(element), text));
   if (!row || !value || isTypable(element)) return [];
-  const within = { ...kindOf(row), hasText: value };
+  const within = { ...kindOf(row), ...holding(row, value) };
   const text = textOf(element);
   const others = peersOf(row).filter((peer) => peer !== row);
   const isData = /\d/.test(text) || (others.length > 1 && !others.some((peer) => hasWords(textOf(peer), text)));
@@ -206,11 +218,17 @@ function* descriptionsOf(element: Element, purpose: Purpose, values: string[]): 
   yield* ranked.filter(({ nth }) => nth >= 0).sort((a, b) => a.nth - b.nth);
 }
 
-/** `values` are the run's inputs, by which rows are told apart. */
-export function nameTarget(element: Element, purpose: Purpose, values: string[]): Target | undefined {
+/** `values` are the run's inputs, by which rows are told apart. `refused` are targets that Playwright did not bear out. */
+export function nameTarget(
+  element: Element,
+  purpose: Purpose,
+  values: string[],
+  refused: Target[] = [],
+): Target | undefined {
   if (element === document.body) return { css: 'body' };
+  const tried = new Set(refused.map((target) => JSON.stringify(target)));
   for (const target of descriptionsOf(element, purpose, values)) {
-    const found = match(target);
+    const found = tried.has(JSON.stringify(target)) ? [] : match(target);
     if (found.length === 1 && found[0] === element) return target;
   }
   return undefined;

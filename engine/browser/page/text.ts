@@ -12,12 +12,22 @@ export function fold(text: string): string {
   return tidy(text).toLowerCase();
 }
 
-/** Whether `words` stand in `text` as whole words, so that "A-1" is not found in "A-10". */
-export function hasWords(text: string, words: string): boolean {
+const JOINED = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2}$/u;
+const ONE_FIGURE = /^\p{N}[.,:/-]\p{N}$/u;
+
+/**
+ * Whether `words` stand in `text` as whole words, so that "A-1" is not found in "A-10". With `figures`, a number is not
+ * found inside a price or a date either: "12" is not in "12.50".
+ */
+export function hasWords(text: string, words: string, whole?: 'figures'): boolean {
   const [haystack, needle] = [fold(text), fold(words)];
-  const joins = (a = '', b = ''): boolean => /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2}$/u.test(a + b);
+  const around = (at: number, before: number, after: number): string =>
+    haystack.slice(Math.max(at - before, 0), at + after);
   for (let at = haystack.indexOf(needle); at >= 0 && at <= haystack.length; at = haystack.indexOf(needle, at + 1)) {
-    if (!joins(haystack[at - 1], needle[0]) && !joins(needle.at(-1), haystack[at + needle.length])) return true;
+    const end = at + needle.length;
+    const inWord = needle !== '' && [at, end].some((edge) => JOINED.test(around(edge, 1, 1)));
+    const inFigure = whole && (ONE_FIGURE.test(around(at, 2, 1)) || ONE_FIGURE.test(around(end, 1, 2)));
+    if (!inWord && !inFigure) return true;
   }
   return false;
 }

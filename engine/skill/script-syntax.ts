@@ -1,8 +1,8 @@
 // Reads JavaScript and TypeScript as syntax. Nothing in a script is ever evaluated.
-import { parse } from '@babel/parser';
+import { createRequire } from 'node:module';
 import type { Node, Statement } from '@babel/types';
 import { messageOf } from '../errors.js';
-import { fileError } from '../skill/text.js';
+import { fileError } from './text.js';
 
 /** Why one statement has no counterpart in a playbook. */
 export class Unconvertible extends Error {}
@@ -18,10 +18,32 @@ export interface Link {
   args?: Node[];
 }
 
+export type { Node };
+
+/** A link of a chain, with its arguments as values. */
+export interface Call {
+  name: string;
+  values: unknown[];
+}
+
+/** A locator that is the argument of another, as in filter({ has: page.getByText('Paid') }). */
+export class InnerLocator {
+  constructor(readonly calls: Call[]) {}
+}
+
+/** Loaded at first use: most commands read no script. */
+function babel(): typeof import('@babel/parser') {
+  return createRequire(import.meta.url)('@babel/parser');
+}
+
+export function parseExpression(text: string): Node {
+  return babel().parseExpression(text);
+}
+
 export function parseScript(file: string, text: string): Statement[] {
   try {
-    return parse(text, { sourceType: 'unambiguous', plugins: ['typescript'], allowAwaitOutsideFunction: true }).program
-      .body;
+    return babel().parse(text, { sourceType: 'unambiguous', plugins: ['typescript'], allowAwaitOutsideFunction: true })
+      .program.body;
   } catch (error) {
     if (error instanceof RangeError) throw fileError(file, 'The script is nested too deeply to read.');
     const line = (error as { loc?: { line: number } }).loc?.line;
@@ -68,21 +90,28 @@ export function bodyOf(node: Node | undefined): Statement[] | undefined {
     : [{ type: 'ExpressionStatement', expression: body, loc: body.loc }];
 }
 
-/** The value of a literal, or of a constant that holds one. */
-export function literalOf(expression: Node | undefined, constants: ReadonlyMap<string, unknown>): unknown {
+/** The value of a literal, or of a constant that holds one. `locatorOf` reads an expression that may be a locator. */
+export function literalOf(
+  expression: Node | undefined,
+  constants: ReadonlyMap<string, unknown>,
+  locatorOf?: (node: Node) => Call[] | undefined,
+): unknown {
   if (!expression) return undefined;
   const node = bare(expression);
+  const isNamed = node.type === 'CallExpression' || (node.type === 'Identifier' && !constants.has(node.name));
+  const calls = isNamed && locatorOf?.(node);
+  if (calls) return new InnerLocator(calls);
   switch (node.type) {
     case 'StringLiteral':
     case 'NumericLiteral':
     case 'BooleanLiteral':
       return node.value;
-    case 'RegExpLiteral': {
-      const text = node.pattern.replace(/^\^|\$$/g, '');
-      if (/[\\^$.*+?()[\]{}|]/.test(text.replace(/\\\W/g, '')))
-        throw new Unconvertible('it matches by a regular expression');
-      return text.replace(/\\(\W)/g, '$1');
-    }
+    case 'RegExpLiteral':
+      try {
+        return new RegExp(node.pattern, node.flags);
+      } catch {
+        throw new Unconvertible('its regular expression is not valid');
+      }
     case 'TemplateLiteral':
       return node.quasis
         .map(({ value }, index) => {
@@ -98,7 +127,9 @@ export function literalOf(expression: Node | undefined, constants: ReadonlyMap<s
         node.properties.flatMap((property) => {
           if (property.type !== 'ObjectProperty' || property.computed) return [];
           const { key, value } = property;
-          return [[key.type === 'Identifier' ? key.name : literalOf(key, constants), literalOf(value, constants)]];
+          return [
+            [key.type === 'Identifier' ? key.name : literalOf(key, constants), literalOf(value, constants, locatorOf)],
+          ];
         }),
       );
     case 'UnaryExpression':

@@ -1,0 +1,54 @@
+// Shows what a control would send, without sending it: the browser is cut off from the network, and the control is used.
+import { liveFrames, tryAsk } from '../browser/page-calls.js';
+import { until } from '../browser/settle.js';
+import { judgeRequest } from '../guards/gate.js';
+import { TELEMETRY } from '../guards/held-writes.js';
+import { isHousekeeping, type Write } from '../guards/housekeeping.js';
+import type { Session } from '../replay/session.js';
+import type { Step } from '../skill/playbook.js';
+
+export interface Rehearsal {
+  /** The requests that would have changed something. */
+  writes: Write[];
+  /** The addresses of pages and data that it would only have asked for. */
+  reads: string[];
+  /** It sent a message on a socket or to a worker, whose meaning nobody can tell. */
+  messaged: boolean;
+}
+
+/** A page with no timer pending gets this long to send something. */
+const QUIET_MS = 300;
+/** Longer than the time that a page leaves for "Undo" before it sends. */
+const LIMIT_MS = 11_000;
+
+/** The session can do nothing more afterwards. There is no rehearsal where the cut cannot be guaranteed. */
+export async function rehearse(session: Session, step: Step): Promise<Rehearsal | undefined> {
+  if (!session.lease.isolate) return undefined;
+  session.lease.isolate();
+  const seen: Rehearsal = { writes: [], reads: [], messaged: false };
+  await session.context.route(/^https?:/, async (route) => {
+    const request = route.request();
+    const [method, url, navigates] = [request.method(), request.url(), request.isNavigationRequest()];
+    const write = { method, url, body: request.postData() ?? undefined, navigates };
+    if (judgeRequest(write) === 'read') {
+      if (/^(document|xhr|fetch)$/.test(request.resourceType()) && !(await session.isUnprompted(request)))
+        seen.reads.push(url);
+    } else if (!TELEMETRY.test(new URL(url).pathname) && !isHousekeeping(write, undefined, session.typed)) {
+      seen.writes.push(write);
+    }
+    await (navigates ? route.fulfill({ status: 204 }) : route.abort('blockedbyclient')).catch(() => undefined);
+  });
+
+  const { failure, withheld } = await session.runStep(
+    { ...step, expect: undefined },
+    { anchor: undefined, rehearsing: true },
+  );
+  if (failure || withheld) return undefined;
+  const hasSent = async (): Promise<true | undefined> => {
+    const frames = liveFrames(session.page.mainFrame());
+    seen.messaged = (await Promise.all(frames.map((frame) => tryAsk(frame, 'hasMessaged')))).includes(true);
+    return seen.messaged || seen.writes.length > 0 || undefined;
+  };
+  await until(session, hasSent, { quietMs: QUIET_MS, timeoutMs: LIMIT_MS });
+  return seen;
+}
