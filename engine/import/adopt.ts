@@ -44,7 +44,7 @@ function blockedOrigins({ traffic }: RunReport): string[] {
 }
 
 /** A run may end at an effect that it was not allowed. Anything else short of passing is a failure. */
-function requireReplayed(report: RunReport, attempt: string): void {
+export function requireReplayed(report: RunReport, attempt: string): void {
   const stoppedAtEffect = report.withheld?.kind === 'gate' && report.checks.every(({ passed }) => passed);
   if (report.outcome === 'passed' || (report.outcome === 'withheld' && stoppedAtEffect)) return;
   const stepId = report.failure?.stepId ?? report.withheld?.stepId;
@@ -108,7 +108,7 @@ export function withSecretOrigins(draft: Draft, typedOn?: Record<string, string[
   return { ...draft, skill: { ...draft.skill, contract: { ...contract, secrets: Object.fromEntries(secrets) } } };
 }
 
-function skillFrom(draft: Draft, { playbook, anchors, secretOrigins }: Captured): Skill {
+export function skillFrom(draft: Draft, { playbook, anchors, secretOrigins }: Captured): Skill {
   const effectOf = (step: Step): Step => {
     const effect = step.effect ?? draft.skill.playbook.steps.find(({ id }) => id === step.id)?.effect;
     return effect ? { ...step, effect } : step;
