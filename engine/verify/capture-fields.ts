@@ -22,7 +22,7 @@ export async function takeFields(
   const anchors: Record<string, FieldAnchor> = {};
   for (const [name, field] of Object.entries(fields)) {
     const first = field.each ? { ...field.target, nth: 0 } : field.target;
-    const element = await findElement(session, [first], { wait: !field.empty });
+    const element = await findElement(session, [first], { wait: !field.empty, timeout: step.timeout });
     if (!element) continue;
     const isNew = [...wordsShown(element.fingerprint.text)].some((word) => !opening?.words.has(word));
     anchors[name] = { ...(await anchorOf(session, element, 'read')), fresh: isNew };

@@ -110,7 +110,7 @@ class Capture {
     }
     const drafted = targetOf(step);
     const wholeControl = /click|check/.test(step.action) && !('at' in step && step.at) && !this.options.repairing;
-    const finding = { control: wholeControl, wait: !step.optional, recorded: !!alternatives };
+    const finding = { control: wholeControl, wait: !step.optional, recorded: !!alternatives, timeout: step.timeout };
     const element = drafted && (await findElement(session, alternatives ?? [drafted], finding));
     if (!element) return { step, anchor: {}, open: false };
     // A target that an author or the doer wrote stands, and a recorder's selectors are replaced.

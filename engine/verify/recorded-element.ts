@@ -4,6 +4,7 @@ import { type Sighted, sight } from '../anchors/survey.js';
 import { fold } from '../browser/page/text.js';
 import { until } from '../browser/settle.js';
 import type { Session } from '../replay/session.js';
+import { millisecondsOf } from '../skill/duration.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 
@@ -13,6 +14,8 @@ export interface Finding {
   wait?: boolean;
   /** The targets are a recorder's, whose rule is to take the first of several matches. */
   recorded?: boolean;
+  /** The step's own time limit. */
+  timeout?: string;
 }
 
 /** A selector by position matches whatever is in that place, so the recorded words, if any, must bear it out. */
@@ -32,7 +35,7 @@ async function innerControl(session: Session, outer: Sighted, targets: Target[])
 export async function findElement(
   session: Session,
   written: Target[],
-  { control = false, wait = true, recorded = false }: Finding = {},
+  { control = false, wait = true, recorded = false, timeout }: Finding = {},
 ): Promise<Sighted | undefined> {
   const targets = fillAll(written, session);
   const words = recorded && control ? targets.flatMap(({ name, text }) => name ?? text ?? []) : [];
@@ -48,7 +51,9 @@ export async function findElement(
     }
     return undefined;
   };
-  const found = (await (wait ? until(session, probe) : probe())) ?? (recorded ? several : undefined);
+  const own = timeout === undefined ? undefined : millisecondsOf(timeout);
+  const patience = { timeoutMs: own ?? session.timeouts.stepMs, quietMs: own ?? session.timeouts.quietMs };
+  const found = (await (wait ? until(session, probe, patience) : probe())) ?? (recorded ? several : undefined);
   if (!found && other) {
     const now = other.fingerprint.name || other.fingerprint.text;
     const warning = `A click that was recorded on "${words[0]}" now lands on "${now}". Check that this is what you meant.`;
