@@ -31,6 +31,21 @@ export class SetupError extends Error {
   }
 }
 
+/** A failure with what was found out about it. `details` joins the error under --json. */
+export class ExplainedError extends Error {
+  constructor(
+    override readonly name: string,
+    message: string,
+    readonly details: object,
+  ) {
+    super(message);
+  }
+}
+
+export function detailsOf(error: unknown): object {
+  return error instanceof ExplainedError ? error.details : {};
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { loginVault } from '../activities/logins.js';
 import type { Project } from '../activities/project.js';
 import { Alerts } from '../engine/alerts/alerts.js';
-import type { Stage } from '../engine/browser/stage.js';
+import type { Inspector, Stage } from '../engine/browser/stage.js';
 import { findRoot } from '../engine/forge/git.js';
 import { openRepository } from '../engine/forge/repository.js';
 import { once } from '../engine/forge/source.js';
@@ -18,7 +18,21 @@ import { createLog } from './log.js';
 
 export type { Project };
 
+/** For a command whose browser sessions a person is looking into. */
+export interface Inspecting {
+  inspector: Inspector;
+  headed?: boolean;
+  /** Sessions wait for the person between steps. */
+  pauses?: boolean;
+  /** How long a step waits, however quiet the page is, unless it has a limit of its own. */
+  stepMs?: number;
+}
+
+/** In place of `durations.session`, which would end a run that is only waiting for its person. */
+const PAUSED_SESSION_MS = 7 * 86_400_000;
+
 export interface ProjectOptions {
+  inspecting?: Inspecting;
   onProgress?: (message: string) => void;
   /** Unless BELAY_LOG_LEVEL says otherwise. Commands that print for a person log nothing. */
   logLevel?: string;
@@ -41,7 +55,7 @@ function makeStateDir(root: string): string {
 export async function openProject(
   folder: string = process.cwd(),
   env: NodeJS.ProcessEnv = process.env,
-  { onProgress, logLevel = 'silent' }: ProjectOptions = {},
+  { onProgress, logLevel = 'silent', inspecting }: ProjectOptions = {},
 ): Promise<Project> {
   // A worker that reads its skills from GitHub needs only its settings, and no clone.
   const root = await findRoot(folder).catch((error) => {
@@ -49,6 +63,7 @@ export async function openProject(
     throw error;
   });
   const settings = readSettings(root);
+  if (inspecting?.pauses) settings.durations.session = PAUSED_SESSION_MS;
   const log = createLog(env, logLevel);
   const stateDir = makeStateDir(root);
   const repository = await openRepository(root, { stateDir, settings, env });
@@ -59,10 +74,29 @@ export async function openProject(
 
   async function openStage(): Promise<Stage> {
     const { BrowserPool } = await import('../engine/browser/pool.js');
-    const { path, cdp, proxy, headless, recycleAfter } = settings.browser;
+    const { path, cdp, proxy, recycleAfter } = settings.browser;
+    const { inspector, headed, stepMs } = inspecting ?? {};
+    const headless = headed ? false : settings.browser.headless;
+    // A context that waits ready would be a second, empty window.
+    const spares = headed ? 0 : undefined;
+    const limits = stepMs === undefined ? {} : { stepMs, quietMs: stepMs, navigationMs: stepMs };
     const executablePath = once(() => findBrowser({ env, setting: path, window: headless === false, onProgress }));
-    const pool = new BrowserPool({ executablePath, cdpEndpoint: cdp, upstreamProxy: proxy, headless, recycleAfter });
-    return { pool, env, root, logins: loginVault(store), timeouts: { humanMs: settings.durations.human } };
+    const pool = new BrowserPool({
+      executablePath,
+      cdpEndpoint: cdp,
+      upstreamProxy: proxy,
+      headless,
+      recycleAfter,
+      spares,
+    });
+    return {
+      pool,
+      env,
+      root,
+      logins: loginVault(store),
+      inspector,
+      timeouts: { humanMs: settings.durations.human, ...limits },
+    };
   }
 
   return {

@@ -15,12 +15,15 @@ import type { Skill } from '../../engine/skill/skill.js';
 import { suggestion } from '../../engine/skill/suggest.js';
 import { skillFiles } from '../../engine/skill/write.js';
 import type { Project } from '../../worker/project.js';
+import { ImportReplays, type ImportSource } from './import-replay.js';
 import { interruption } from './interrupt.js';
+import { removeDraft } from './kept-draft.js';
+import type { DebugFlags } from './options.js';
 import { paint, progress } from './output.js';
 import { counted } from './problems.js';
 import { openWorkingTree, secretVariables } from './working-tree.js';
 
-export interface ImportOptions {
+export interface ImportOptions extends DebugFlags {
   name?: string;
   goal?: string;
   output?: Record<string, string>;
@@ -41,6 +44,7 @@ export interface Imported {
   output: Output;
   warnings: string[];
   secrets: string[];
+  trace?: string;
 }
 
 export function describeImported({ skill, steps, verified, inputs, output, secrets }: Imported): string[] {
@@ -83,6 +87,7 @@ async function save(root: string, skill: Skill, file: string, notes: string[]): 
   if (problems.some(isError)) throw new UsageError(problems);
   for (const path of Object.values(skillPaths(name))) await rm(join(root, path), { force: true });
   await writeFiles(root, skillFiles(skill));
+  await removeDraft(root, name);
   return {
     skill: name,
     file,
@@ -96,17 +101,18 @@ async function save(root: string, skill: Skill, file: string, notes: string[]): 
 }
 
 export async function importSources(
-  sources: Source[],
+  sources: ImportSource[],
   options: ImportOptions,
 ): Promise<{ imported: Imported[]; refused: { file: string; error: Error }[] }> {
   const { root, files } = await openWorkingTree();
   const settings = parseSettings(files);
   const taken = new Set(skillNames(files));
+  const replays = new ImportReplays(root, options, sources.length > 1);
   let project: Project | undefined;
   let signal: AbortSignal | undefined;
 
-  async function importOne(source: Source): Promise<Imported> {
-    const draft = draftOf(source, options, settings);
+  async function importOne(source: ImportSource): Promise<Imported> {
+    const draft = source.kept ?? draftOf(source, options, settings);
     const { name, playbook } = draft.skill;
     if (!options.force && (taken.has(name) || files.has(skillPaths(name).manual))) {
       throw new UsageError(`skills/${name} exists. Choose another --name, or replace it with --force.`);
@@ -116,10 +122,13 @@ export async function importSources(
     if (options.replay && playbook.steps.length > 0) {
       const { adopt } = await import('../../engine/import/adopt.js');
       const { openProject } = await import('../../worker/project.js');
-      project ??= await openProject(root, process.env, { onProgress: progress });
+      project ??= await openProject(root, process.env, {
+        onProgress: progress,
+        inspecting: replays.debugging.inspecting,
+      });
       signal ??= interruption();
       progress(`Replaying ${source.file}`);
-      const adoption = await adopt(await project.stage(), draft, signal);
+      const adoption = await replays.watch(source, draft, adopt(await project.stage(), draft, signal));
       skill = adoption.skill;
       notes.push(...adoption.warnings);
     }
@@ -127,7 +136,7 @@ export async function importSources(
     if (!source.demonstration && (foundLater || Object.keys(draft.recordedSecrets).length > 0)) {
       notes.push(`${source.file}: It holds a secret in clear. The skill does not. Keep this file out of git.`);
     }
-    return save(root, skill, source.file, notes);
+    return { ...(await save(root, skill, source.file, notes)), trace: replays.traces.get(name) };
   }
 
   const imported: Imported[] = [];
@@ -144,6 +153,7 @@ export async function importSources(
       }
     }
   } finally {
+    replays.debugging.close();
     await project?.close();
   }
   if (imported.length > 0) await writeEditorSchemas(root);

@@ -1,5 +1,5 @@
 // Options and help that several commands share.
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 
 /** Collects a repeated `--flag KEY=VALUE`. */
 export function keyValues(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -11,6 +11,28 @@ export function keyValues(pair: string, earlier: Record<string, string> = {}): R
 export function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('A port is from 0 to 65535.');
   return Number(text);
+}
+
+export interface DebugFlags {
+  headed?: boolean;
+  step?: boolean;
+  trace?: string;
+  stepTimeout?: string;
+}
+
+function duration(text: string): string {
+  if (!/^\d+(\.\d+)?(ms|s|m|h)$/.test(text) || Number.parseFloat(text) === 0) {
+    throw new InvalidArgumentError('Write a time with its unit, such as 500ms, 10s or 2m.');
+  }
+  return text;
+}
+
+export function withDebugFlags(command: Command): Command {
+  return command
+    .option('--headed', 'show the browser')
+    .option('--step', 'pause before each step, until Enter is pressed')
+    .option('--trace <file>', 'write a Playwright trace, with secrets masked')
+    .option('--step-timeout <duration>', 'how long a step waits for its target or its result, such as 10s', duration);
 }
 
 /** For `addHelpText('after', …)`. */

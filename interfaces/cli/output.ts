@@ -1,6 +1,6 @@
 // The one way that commands print. Results go to standard output; progress and errors go to standard error.
 import { stripVTControlCharacters, styleText } from 'node:util';
-import { describeProblem, messageOf, SetupError, UsageError } from '../../engine/errors.js';
+import { describeProblem, detailsOf, messageOf, SetupError, UsageError } from '../../engine/errors.js';
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, withheld: 3, uncertain: 4, interrupted: 130 } as const;
 
@@ -70,5 +70,5 @@ export function reportError(options: { json?: boolean }, error: unknown): void {
   for (const [severity, text] of lines) {
     process.stderr.write(`${paint(severity === 'error' ? 'red' : 'yellow', `${severity}:`, process.stderr)} ${text}\n`);
   }
-  print(options, { error: messageOf(error), problems }, [], problems ? EXIT.usage : EXIT.failed);
+  print(options, { error: messageOf(error), problems, ...detailsOf(error) }, [], problems ? EXIT.usage : EXIT.failed);
 }

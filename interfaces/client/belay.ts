@@ -18,6 +18,11 @@ interface Link {
   stop(): Promise<void>;
 }
 
+interface LinkOptions extends ConnectOptions {
+  /** Does the work in this process, on a server of its own, even if there is a standing one. */
+  ownWorker?: boolean;
+}
+
 /** A worker that has just started shows within this time. */
 const WORKER_WAIT_MS = 5_000;
 
@@ -36,8 +41,8 @@ async function requireWorker(client: Client, queue: string): Promise<void> {
   }
 }
 
-async function link(project: Project, options: ConnectOptions): Promise<Link> {
-  const endpoint = await findEndpoint(project);
+async function link(project: Project, options: LinkOptions): Promise<Link> {
+  const endpoint = options.ownWorker ? undefined : await findEndpoint(project);
   if (!endpoint) return (await import('../../worker/one-off.js')).startOneOff(project, options);
   const client = await connectClient(endpoint);
   try {
@@ -50,7 +55,7 @@ async function link(project: Project, options: ConnectOptions): Promise<Link> {
 }
 
 /** The library over a project that is already open. Closing it closes the project. */
-export function belayOf(project: Project, options: ConnectOptions = {}): Belay {
+export function belayOf(project: Project, options: LinkOptions = {}): Belay {
   let linked: Promise<Link> | undefined;
   let closing: Promise<void> | undefined;
 

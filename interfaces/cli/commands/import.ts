@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { UsageError } from '../../../engine/errors.js';
+import { detailsOf, UsageError } from '../../../engine/errors.js';
 import type { ImportOptions } from '../importer.js';
-import { examples, keyValues } from '../options.js';
+import { examples, keyValues, withDebugFlags } from '../options.js';
 import { EXIT, paint, print, warn } from '../output.js';
 
 type Options = ImportOptions & { json?: boolean };
@@ -9,8 +9,9 @@ type Options = ImportOptions & { json?: boolean };
 async function importPath(path: string, options: Options): Promise<void> {
   const { findSources } = await import('../../../engine/import/sources.js');
   const { describeImported, importSources } = await import('../importer.js');
+  const { findDraft } = await import('../import-replay.js');
 
-  const { sources, skipped, isFolder } = await findSources(path);
+  const { sources, skipped, isFolder } = (await findDraft(path, options)) ?? (await findSources(path));
   if (sources.length > 1 && (options.name || options.goal || options.output)) {
     throw new UsageError(
       `${path} holds ${sources.length} skills, and --name, --goal and --output describe one. Leave them out.`,
@@ -25,7 +26,7 @@ async function importPath(path: string, options: Options): Promise<void> {
     ...imported.flatMap((one) => one.warnings),
   ];
   for (const warning of warnings) warn(warning);
-  const failed = refused.map(({ file, error }) => ({ file, error: error.message }));
+  const failed = refused.map(({ file, error }) => ({ file, error: error.message, ...detailsOf(error) }));
   const secrets = [...new Set(imported.flatMap((one) => one.secrets))];
   const text = [
     ...imported.flatMap(describeImported),
@@ -42,10 +43,9 @@ async function importPath(path: string, options: Options): Promise<void> {
 }
 
 export function register(program: Command): void {
-  program
-    .command('import')
+  withDebugFlags(program.command('import'))
     .description('make a skill of a Chrome Recorder file, a Playwright script, or an autobrowse or browse.sh skill')
-    .argument('<path>', 'a file, or a folder of them')
+    .argument('<path>', 'a file, a folder of them, or the draft that a failed import kept')
     .option('--name <name>', "the skill's name; by default, from the file's")
     .option('--goal <text>', 'what the skill is for')
     .option('--output <field=css>', "read the first matching element's text as a field of the output", keyValues)

@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
-import { SetupError } from '../../../engine/errors.js';
+import { SetupError, UsageError } from '../../../engine/errors.js';
 import type { RunPlan, RunResult } from '../../../workflows/messages.js';
 import type { Belay, RunOptions } from '../../client/types.js';
+import type { Debugging } from '../debugging.js';
 import { interruption } from '../interrupt.js';
-import { examples, keyValues } from '../options.js';
+import { type DebugFlags, examples, keyValues, withDebugFlags } from '../options.js';
 import { canAsk, exitCodeOf, paint, print, progress, type Style } from '../output.js';
 import { withBelay } from '../with-belay.js';
 
-interface Options extends Pick<RunOptions, 'ref' | 'key' | 'approve' | 'screenshots' | 'waitForApproval'> {
+interface Options extends DebugFlags, Pick<RunOptions, 'ref' | 'key' | 'approve' | 'screenshots' | 'waitForApproval'> {
   input?: Record<string, string>;
   json?: boolean;
 }
@@ -60,9 +61,43 @@ function describe(result: RunResult): string[] {
   return lines.filter((line): line is string => Boolean(line));
 }
 
+async function runWith(belay: Belay, name: string, options: Options, debugging?: Debugging): Promise<void> {
+  const { input: inputs, json, ...flags } = options;
+  // A wrong name or input is reported before a server is started for it.
+  const plan = await belay.preview(name, { inputs, ...flags });
+  const undecided = plan.effects.length > 0 && !flags.approve;
+  if (undecided && flags.waitForApproval) await requireStandingServer(belay);
+  if (debugging && flags.key !== undefined) {
+    await (await import('../../../worker/own-run.js')).requireKeyFree(belay.project, name, flags.key);
+  }
+  const answers = undecided && !flags.waitForApproval && canAsk({ json }) ? await askForApproval(plan) : {};
+
+  const signal = interruption();
+  const handle = await belay.start(name, { inputs, ...flags, ...answers, signal });
+  if (undecided && flags.waitForApproval) progress(`Waiting for: belay approve ${handle.id}`);
+  const result = await handle.result();
+  const sessions = debugging?.inspection.take(name) ?? [];
+  const trace = await debugging?.saveTrace(sessions.at(-1));
+  print({ json }, { ...result, trace }, describe(result), exitCodeOf(result.outcome));
+}
+
+async function runSkill(name: string, options: Options): Promise<void> {
+  const isWatched = options.headed || options.step || options.trace || options.stepTimeout;
+  if (isWatched && options.waitForApproval) {
+    throw new UsageError(
+      'With --headed, --step, --trace or --step-timeout the run is done by this command, which belay approve cannot reach. Pass --approve in place of --wait-for-approval.',
+    );
+  }
+  const debugging = isWatched ? new (await import('../debugging.js')).Debugging(options) : undefined;
+  try {
+    await withBelay((belay) => runWith(belay, name, options, debugging), {}, debugging?.inspecting);
+  } finally {
+    debugging?.close();
+  }
+}
+
 export function register(program: Command): void {
-  program
-    .command('run')
+  withDebugFlags(program.command('run'))
     .description("run the default branch's version of a skill")
     .argument('<name>')
     .option('--input <name=value>', 'an input; those left out take their defaults', keyValues)
@@ -79,19 +114,5 @@ export function register(program: Command): void {
         'belay run order-status --ref belay/heal/order-status --json',
       )}\n\nExit codes: 0 passed, 1 failed, 2 wrong usage, 3 withheld, 4 uncertain.`,
     )
-    .action((name: string, { input: inputs, json, ...flags }: Options) =>
-      withBelay(async (belay) => {
-        // A wrong name or input is reported before a server is started for it.
-        const plan = await belay.preview(name, { inputs, ...flags });
-        const undecided = plan.effects.length > 0 && !flags.approve;
-        if (undecided && flags.waitForApproval) await requireStandingServer(belay);
-        const answers = undecided && !flags.waitForApproval && canAsk({ json }) ? await askForApproval(plan) : {};
-
-        const signal = interruption();
-        const handle = await belay.start(name, { inputs, ...flags, ...answers, signal });
-        if (undecided && flags.waitForApproval) progress(`Waiting for: belay approve ${handle.id}`);
-        const result = await handle.result();
-        print({ json }, result, describe(result), exitCodeOf(result.outcome));
-      }),
-    );
+    .action(runSkill);
 }

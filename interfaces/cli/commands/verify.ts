@@ -2,13 +2,17 @@ import type { Command } from 'commander';
 import type { RunReport } from '../../../engine/browser/report.js';
 import type { Stage } from '../../../engine/browser/stage.js';
 import { SetupError, UsageError } from '../../../engine/errors.js';
+import type { Watched } from '../../../engine/inspect/inspection.js';
+import type { NearMatch } from '../../../engine/inspect/nearest.js';
 import { type Skill, siteNameOf } from '../../../engine/skill/skill.js';
+import type { Debugging } from '../debugging.js';
 import { interruption } from '../interrupt.js';
-import { examples } from '../options.js';
+import { nearestLines } from '../nearest-lines.js';
+import { type DebugFlags, examples, withDebugFlags } from '../options.js';
 import { EXIT, paint, print, progress } from '../output.js';
-import { counted, problemLine } from '../problems.js';
+import { counted, printable, problemLine } from '../problems.js';
 
-type SampleResult = { sample: string } & Pick<
+type SampleResult = { sample: string; nearest?: NearMatch[] } & Pick<
   RunReport,
   'outcome' | 'output' | 'checks' | 'failure' | 'degraded' | 'untested' | 'durationMs'
 >;
@@ -19,25 +23,35 @@ interface SkillResult {
   samples: SampleResult[];
   /** Why it could not be run at all, such as a secret that is not set. */
   error?: string;
+  trace?: string;
 }
 
-async function verifySkill(stage: Stage, skill: Skill, signal: AbortSignal): Promise<SkillResult> {
-  const { verify } = await import('../../../engine/verify/verify.js');
+/** `watched` is the session of the first sample that failed, or else of the last. */
+async function verifySkill(
+  stage: Stage,
+  skill: Skill,
+  { inspection }: Debugging,
+  signal: AbortSignal,
+): Promise<SkillResult & { watched?: Watched }> {
+  const { samplesOf, verify } = await import('../../../engine/verify/verify.js');
+  const samples: SampleResult[] = [];
+  let allPassed = true;
+  let watched: Watched | undefined;
   try {
-    const { passed, runs } = await verify(stage, skill, { times: 1, signal });
-    const samples = runs.map(
-      ({ sample, report: { outcome, output, checks, failure, degraded, untested, durationMs } }) => ({
-        sample,
-        outcome,
-        output,
-        checks,
-        failure,
-        degraded,
-        untested,
-        durationMs,
-      }),
-    );
-    return { skill: skill.name, outcome: passed ? 'passed' : 'failed', samples };
+    for (const one of samplesOf(skill)) {
+      const { passed, runs } = await verify(stage, skill, { times: 1, samples: [one], signal });
+      const sessions = inspection.take(skill.name);
+      for (const { sample, report } of runs) {
+        const { outcome, output, checks, failure, degraded, untested, durationMs } = report;
+        // A fast route is tried first, so its session is the first.
+        const session = degraded ? sessions[0] : sessions.at(-1);
+        const nearest = failure && session?.nearest;
+        samples.push({ sample, outcome, output, checks, failure, degraded, untested, durationMs, nearest });
+        if (allPassed) watched = session;
+      }
+      allPassed &&= passed;
+    }
+    return { skill: skill.name, outcome: allPassed ? 'passed' : 'failed', samples, watched };
   } catch (error) {
     if (!(error instanceof SetupError || error instanceof UsageError)) throw error;
     return { skill: skill.name, outcome: 'failed', samples: [], error: error.message };
@@ -45,8 +59,11 @@ async function verifySkill(stage: Stage, skill: Skill, signal: AbortSignal): Pro
 }
 
 function describe({ skill, outcome, samples, error }: SkillResult): string[] {
-  const details = samples.flatMap(({ sample, outcome, failure, degraded, untested }) => {
-    if (failure) return `${sample}: ${failure.stepId ? `at step ${failure.stepId}: ` : ''}${failure.message}`;
+  const details = samples.flatMap(({ sample, outcome, failure, degraded, untested, nearest }) => {
+    if (failure) {
+      const where = failure.stepId ? `at step ${failure.stepId}: ` : '';
+      return [printable(`${sample}: ${where}${failure.message}`), ...nearestLines(nearest)];
+    }
     if (degraded) return `${sample}: the fast route failed: ${degraded.message}`;
     return outcome === 'withheld' ? `${sample}: stopped before an effect; untested: ${untested.join(', ')}` : [];
   });
@@ -54,14 +71,16 @@ function describe({ skill, outcome, samples, error }: SkillResult): string[] {
   return [head, ...(error ? [error] : details).map((line) => `        ${line}`)];
 }
 
-async function verifyAll(names: string[], options: { json?: boolean }): Promise<void> {
+async function verifyAll(names: string[], options: DebugFlags & { json?: boolean }): Promise<void> {
+  const { Debugging } = await import('../debugging.js');
   const { openProject } = await import('../../../worker/project.js');
   const { lintCatalog, openWorkingTree } = await import('../working-tree.js');
 
   const { root, files } = await openWorkingTree();
   const { skills, problems, settings } = lintCatalog(files, names);
   const signal = interruption();
-  const project = await openProject(root, process.env, { onProgress: progress });
+  const debugging = new Debugging(options, { explain: true });
+  const project = await openProject(root, process.env, { onProgress: progress, inspecting: debugging.inspecting });
   const results: SkillResult[] = [];
   try {
     // Skills of one site take turns, since they may share an account and its data. Sites run side by side.
@@ -73,12 +92,17 @@ async function verifyAll(names: string[], options: { json?: boolean }): Promise<
         for (const skill of siteSkills) {
           signal.throwIfAborted();
           progress(`Verifying ${skill.name}`);
-          results.push(await verifySkill(await project.stage(), skill, signal));
+          const { watched, ...result } = await verifySkill(await project.stage(), skill, debugging, signal);
+          const trace = await debugging.saveTrace(watched, skills.length > 1 ? skill.name : undefined);
+          results.push({ ...result, trace });
         }
       }
     };
-    await Promise.all(Array.from({ length: settings.browser.concurrency }, work));
+    // A person can follow one browser at a time.
+    const atOnce = options.step || options.headed ? 1 : settings.browser.concurrency;
+    await Promise.all(Array.from({ length: atOnce }, work));
   } finally {
+    debugging.close();
     await project.close();
   }
 
@@ -95,8 +119,7 @@ async function verifyAll(names: string[], options: { json?: boolean }): Promise<
 }
 
 export function register(program: Command): void {
-  program
-    .command('verify')
+  withDebugFlags(program.command('verify'))
     .description("run the working tree's samples in this process, with no Temporal")
     .argument('[names...]', 'the skills to verify; by default, all')
     .addHelpText('after', examples('belay verify', 'belay verify order-status --json'))
