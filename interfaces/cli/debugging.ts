@@ -2,7 +2,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../../engine/errors.js';
-import { Inspection, type InspectionOptions, type Watched } from '../../engine/inspect/inspection.js';
+import { Inspection, type InspectionOptions, mostTelling, type Watched } from '../../engine/inspect/inspection.js';
 import { millisecondsOf } from '../../engine/skill/duration.js';
 import type { Inspecting } from '../../worker/project.js';
 import type { DebugFlags } from './options.js';
@@ -30,6 +30,11 @@ export class Debugging {
     });
     const stepMs = stepTimeout === undefined ? undefined : millisecondsOf(stepTimeout);
     this.inspecting = { inspector: this.inspection, headed, pauses: step, stepMs };
+  }
+
+  /** The skill's session that met this failure, or else its last. */
+  sessionOf(skill: string, failure?: string): Watched | undefined {
+    return mostTelling(this.inspection.take(skill), failure);
   }
 
   /**

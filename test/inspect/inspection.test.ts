@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { unzipSync } from 'fflate';
+import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
 import { Inspection, type InspectionOptions, type Watched } from '../../engine/inspect/inspection.js';
-import { placeIn } from '../../engine/inspect/pick.js';
+import { pickTarget, placeIn } from '../../engine/inspect/pick.js';
 import { replay } from '../../engine/replay/replay.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { nearestLines } from '../../interfaces/cli/nearest-lines.js';
@@ -103,6 +104,17 @@ test('a run whose window was closed is not started again', async () => {
   await expect(attempt()).rejects.toThrow('window was closed');
   await expect(attempt()).rejects.toThrow('window was closed');
   expect(writes()).toEqual([]);
+});
+
+test('a field is picked in a frame, and gets its anchor', async () => {
+  site.routes = { '/': '<iframe title="Bill" src="/bill"></iframe>', '/bill': '<p id="total">42 EUR</p>' };
+  const bill = skill([read('#gone')]);
+  const point = (page: Page) => page.frameLocator('iframe').getByText('42').click({ force: true });
+  const picked = await pickTarget(stage, bill, placeIn(bill, 'step-1', 'result'), {
+    onOpen: (page) => void point(page).catch(() => undefined),
+  });
+  expect(picked.skill.anchors.steps['step-1']?.fields?.result?.element.text).toBe('42 EUR');
+  expect((await run(picked.skill)).output).toEqual({ result: '42 EUR' });
 });
 
 test('a step after an effect cannot be picked', () => {

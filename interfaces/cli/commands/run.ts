@@ -76,8 +76,7 @@ async function runWith(belay: Belay, name: string, options: Options, debugging?:
   const handle = await belay.start(name, { inputs, ...flags, ...answers, signal });
   if (undecided && flags.waitForApproval) progress(`Waiting for: belay approve ${handle.id}`);
   const result = await handle.result();
-  const sessions = debugging?.inspection.take(name) ?? [];
-  const trace = await debugging?.saveTrace(sessions.at(-1));
+  const trace = await debugging?.saveTrace(debugging.sessionOf(name, (result.failure ?? result.degraded)?.message));
   print({ json }, { ...result, trace }, describe(result), exitCodeOf(result.outcome));
 }
 
