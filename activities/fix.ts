@@ -29,7 +29,15 @@ function applyFix(old: Skill, { playbook, anchors, site = old.site, strategy = o
   // A fix to the shared login alone leaves the skill that met it as it was.
   if (!sameData(site, old.site) && sameData(playbook, old.playbook)) return { ...old, site };
   const pitfalls = [...new Set([...playbook.pitfalls, lesson])].filter(Boolean);
-  return { ...old, playbook: { ...playbook, pitfalls, verifiedAt: todayIn() }, anchors, site, strategy };
+  // A proof stops before an effect, so it cannot verify a skill that has never run to its end.
+  const isUnfinished = !old.playbook.verifiedAt && !old.contract.sandbox && playbook.steps.some(({ effect }) => effect);
+  return {
+    ...old,
+    playbook: { ...playbook, pitfalls, verifiedAt: isUnfinished ? undefined : todayIn() },
+    anchors,
+    site,
+    strategy,
+  };
 }
 
 function inWords({ heading, was, now }: Change): string {

@@ -27,6 +27,8 @@ export async function noteForRefresh({ store: { flags } }: Project, skill: Skill
   if (!isUnverified(skill)) return;
   const name = FLAGS.refreshable + skill.name;
   if (!holds(run) || run.degraded) return flags.delete(name);
+  // A sample that stops before an effect keeps a skill verified, but cannot make it so.
+  if (!skill.playbook.verifiedAt && run.untested.length > 0) return;
   const playbookDigest = playbookDigestOf(skill);
   const pass: CarefulPass = { playbookDigest, day: todayIn(), sample: run.sample ?? run.id, untested: run.untested };
   await flags.claim(name, pass, { ttlMs: NOTE_MS });

@@ -26,6 +26,8 @@ export interface Adoption {
   warnings: string[];
   /** What the approved run read, if there was one. */
   output?: Output;
+  /** The steps that no replay reached. */
+  untested?: string[];
 }
 
 export interface AdoptOptions {
@@ -225,6 +227,7 @@ async function adoptReading(outer: Stage, given: Draft, options: AdoptOptions): 
     skill: { ...adopted, playbook: { ...adopted.playbook, ...(ranToEnd && { verifiedAt }) } },
     warnings: [...new Set([...report.warnings, ...warnings, ...(real?.warnings ?? [])])],
     output: real?.output,
+    untested: ranToEnd ? [] : untested,
   };
 }
 

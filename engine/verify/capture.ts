@@ -21,9 +21,10 @@ import { fillAll } from '../skill/placeholders.js';
 import { type Expectation, type Playbook, type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
+import { asRecorded } from './as-recorded.js';
 import { takeFields } from './capture-fields.js';
 import { IdleWork } from './idle-work.js';
-import { asRecorded, checkboxOf, findElement, lastingTarget } from './recorded-element.js';
+import { checkboxOf, findElement, lastingTarget } from './recorded-element.js';
 import type { Rehearsal } from './rehearsal.js';
 import { rehearse } from './rehearsal.js';
 
@@ -162,7 +163,7 @@ class Capture {
     const aims = async (element: Sighted): Promise<boolean> =>
       !!point && !!(await tryAsk(element.frame, 'pointMatters', element.id, step.action));
     const ways = alternatives ?? (drafted ? [drafted] : []);
-    const finding = { wait: !step.optional, recorded: !!alternatives };
+    const finding = { wait: !step.optional, recorded: !!alternatives, timeout: step.timeout };
     const wholeControl = /click|check/.test(step.action) && !('at' in step && step.at) && !repairing;
     const found = drafted && (await findElement(session, ways, { ...finding, control: wholeControl }));
     if (!found) return { step: asRecorded(step, alternatives), anchor: {}, open: false, isMissing: !!drafted };

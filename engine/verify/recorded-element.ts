@@ -7,9 +7,9 @@ import { fold } from '../browser/page/text.js';
 import { tryAsk } from '../browser/page-calls.js';
 import { until } from '../browser/settle.js';
 import type { Session } from '../replay/session.js';
+import { millisecondsOf } from '../skill/duration.js';
 import { locatorTexts } from '../skill/locator.js';
 import { fillAll } from '../skill/placeholders.js';
-import { type Step, targetOf } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 
 export interface Finding {
@@ -18,6 +18,8 @@ export interface Finding {
   wait?: boolean;
   /** The targets are a recorder's, whose rule is to take the first of several matches. */
   recorded?: boolean;
+  /** The step's own time limit. */
+  timeout?: string;
 }
 
 /** A selector by position matches whatever is in that place, so the recorded words, if any, must bear it out. */
@@ -37,7 +39,7 @@ async function innerControl(session: Session, outer: Sighted, targets: Target[])
 export async function findElement(
   session: Session,
   written: Target[],
-  { control = false, wait = true, recorded = false }: Finding = {},
+  { control = false, wait = true, recorded = false, timeout }: Finding = {},
 ): Promise<Sighted | undefined> {
   // A Playwright script means what Playwright finds, and nothing else.
   const located = written.findLast(({ locator }) => locator);
@@ -55,7 +57,10 @@ export async function findElement(
     }
     return undefined;
   };
-  const found = (await (wait ? until(session, probe) : probe())) ?? (recorded && !located ? several : undefined);
+  const own = timeout === undefined ? undefined : millisecondsOf(timeout);
+  const patience = { timeoutMs: own ?? session.timeouts.stepMs, quietMs: own ?? session.timeouts.quietMs };
+  const found =
+    (await (wait ? until(session, probe, patience) : probe())) ?? (recorded && !located ? several : undefined);
   if (!found && other) {
     const now = other.fingerprint.name || other.fingerprint.text;
     const warning = `A click that was recorded on "${words[0]}" now lands on "${now}". Check that this is what you meant.`;
@@ -91,18 +96,4 @@ export async function lastingTarget(
     (isEndOfList(recorded) && !isPicked && words.trim() !== '')
     ? recorded
     : named;
-}
-
-/** A step that no replay has reached keeps its locator, because Belay's words for it have not been tried. */
-export function asRecorded(step: Step, ways: Target[] = []): Step {
-  const recorded = ways.findLast(({ locator }) => locator);
-  // A selector or a test id means the same either way.
-  if (
-    !recorded?.locator ||
-    (ways.length > 1 && locatorTexts(recorded.locator).every((text) => text === ways[0]?.testId))
-  )
-    return step;
-  if (targetOf(step)) return { ...step, target: recorded } as Step;
-  const key = step.expect?.hidden ? 'hidden' : 'visible';
-  return step.expect?.[key] ? { ...step, expect: { ...step.expect, [key]: recorded } } : step;
 }

@@ -1,10 +1,13 @@
 // Converts sources, replays them unless told not to, and writes each as a skill. One bad file never stops the others.
+
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describeProblem, SetupError, UsageError } from '../../engine/errors.js';
 import { convertRecording } from '../../engine/import/convert.js';
 import { type Draft, draftSkill } from '../../engine/import/draft.js';
+import { loginLength } from '../../engine/import/login-opening.js';
 import { writeEditorSchemas } from '../../engine/import/scaffold.js';
+import { newLoginFiles } from '../../engine/import/site-entry.js';
 import type { Source } from '../../engine/import/sources.js';
 import { isError, parseSettings, skillNames } from '../../engine/skill/catalog.js';
 import type { Inputs, Output } from '../../engine/skill/contract.js';
@@ -14,13 +17,18 @@ import type { Settings } from '../../engine/skill/settings.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { suggestion } from '../../engine/skill/suggest.js';
 import { skillFiles } from '../../engine/skill/write.js';
+import { asRecorded } from '../../engine/verify/as-recorded.js';
 import type { Project } from '../../worker/project.js';
+import type { Chosen } from './import-choices.js';
+import { ImportReplays, type ImportSource } from './import-replay.js';
 import { interruption } from './interrupt.js';
+import { removeDraft } from './kept-draft.js';
+import type { DebugFlags } from './options.js';
 import { paint, progress } from './output.js';
 import { counted } from './problems.js';
 import { openWorkingTree, secretVariables } from './working-tree.js';
 
-export interface ImportOptions {
+export interface ImportOptions extends DebugFlags {
   name?: string;
   goal?: string;
   output?: Record<string, string>;
@@ -30,6 +38,9 @@ export interface ImportOptions {
   sandbox?: boolean;
   replay: boolean;
   force?: boolean;
+  approve?: boolean;
+  shareLogin?: boolean;
+  json?: boolean;
 }
 
 export interface Imported {
@@ -41,9 +52,20 @@ export interface Imported {
   output: Output;
   warnings: string[];
   secrets: string[];
+  /** The steps that no replay reached. */
+  untested?: string[];
+  login?: Chosen['login'];
+  site?: string;
+  trace?: string;
 }
 
-export function describeImported({ skill, steps, verified, inputs, output, secrets }: Imported): string[] {
+export function describeImported(imported: Imported): string[] {
+  const { skill, steps, verified, inputs, output, secrets, untested, login, site } = imported;
+  const logins = {
+    made: `now shared, as the site "${site}" in belay.yaml`,
+    reused: `shared with the site "${site}"`,
+    kept: 'in the skill. To share it with other skills, import again with --force --share-login',
+  };
   const pairs = (values: object): string =>
     Object.entries(values)
       .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
@@ -51,10 +73,11 @@ export function describeImported({ skill, steps, verified, inputs, output, secre
   const details = {
     Inputs: pairs(inputs),
     Output: pairs(output),
+    Login: login && logins[login],
     Secrets: secrets.length > 0 ? `set ${secrets.join(', ')}` : '',
   };
   return [
-    `${paint('green', 'Imported')} skills/${skill}: ${counted(steps, 'step')}, ${verified ? 'verified' : 'not replayed'}.`,
+    `${paint('green', 'Imported')} skills/${skill}: ${counted(steps, 'step')}, ${verified ? 'verified' : untested ? 'replayed up to its effect' : 'not replayed'}.`,
     ...Object.entries(details).flatMap(([label, text]) => (text ? `  ${label}: ${text}` : [])),
   ];
 }
@@ -68,7 +91,7 @@ function draftOf(
   const wanted = { name: options.name ?? name, goal, outputs, origins, sandbox, strategy, baseUrl };
   const draft = demonstration ? draftSkill(demonstration, wanted) : convertRecording(file, content, wanted);
   if (site === undefined) return draft;
-  if (!Object.hasOwn(sites, site))
+  if (!Object.hasOwn(sites, site) && !(options.shareLogin && options.replay && loginLength(draft) > 0))
     throw new UsageError(`belay.yaml has no site "${site}".${suggestion(site, Object.keys(sites))}`);
   for (const { skill } of [draft, draft.otherReading ?? draft]) {
     skill.contract.site = site;
@@ -83,6 +106,7 @@ async function save(root: string, skill: Skill, file: string, notes: string[]): 
   if (problems.some(isError)) throw new UsageError(problems);
   for (const path of Object.values(skillPaths(name))) await rm(join(root, path), { force: true });
   await writeFiles(root, skillFiles(skill));
+  await removeDraft(root, name);
   return {
     skill: name,
     file,
@@ -96,38 +120,59 @@ async function save(root: string, skill: Skill, file: string, notes: string[]): 
 }
 
 export async function importSources(
-  sources: Source[],
+  sources: ImportSource[],
   options: ImportOptions,
 ): Promise<{ imported: Imported[]; refused: { file: string; error: Error }[] }> {
   const { root, files } = await openWorkingTree();
-  const settings = parseSettings(files);
+  let settings = parseSettings(files);
   const taken = new Set(skillNames(files));
+  const replays = new ImportReplays(root, options, sources.length > 1);
   let project: Project | undefined;
   let signal: AbortSignal | undefined;
 
-  async function importOne(source: Source): Promise<Imported> {
-    const draft = draftOf(source, options, settings);
+  async function importOne(source: ImportSource): Promise<Imported> {
+    const draft = source.kept ?? draftOf(source, options, settings);
     const { name, playbook } = draft.skill;
     if (!options.force && (taken.has(name) || files.has(skillPaths(name).manual))) {
       throw new UsageError(`skills/${name} exists. Choose another --name, or replace it with --force.`);
     }
     const notes = draft.warnings.map(describeProblem);
     let { skill } = draft;
+    let adoption: Chosen | undefined;
     if (options.replay && playbook.steps.length > 0) {
-      const { adopt } = await import('../../engine/import/adopt.js');
+      const { adoptAsChosen } = await import('./import-choices.js');
       const { openProject } = await import('../../worker/project.js');
-      project ??= await openProject(root, process.env, { onProgress: progress });
+      project ??= await openProject(root, process.env, {
+        onProgress: progress,
+        inspecting: replays.debugging.inspecting,
+      });
       signal ??= interruption();
       progress(`Replaying ${source.file}`);
-      const adoption = await adopt(await project.stage(), draft, { signal });
+      adoption = await replays.watch(
+        source,
+        draft,
+        adoptAsChosen(await project.stage(), draft, settings, options, signal),
+      );
       skill = adoption.skill;
       notes.push(...adoption.warnings);
+    } else {
+      const steps = playbook.steps.map((step) => asRecorded(step, draft.alternatives[step.id]));
+      skill = { ...skill, playbook: { ...playbook, steps } };
+    }
+    if (adoption?.login === 'made' && skill.site && skill.contract.site) {
+      const written = newLoginFiles(skill.contract.site, skill.site, files);
+      await writeFiles(root, written);
+      // The next file of a folder then finds the login.
+      for (const [path, text] of written) files.set(path, text);
+      settings = parseSettings(files);
     }
     const foundLater = Object.keys(skill.contract.secrets).length > Object.keys(draft.skill.contract.secrets).length;
     if (!source.demonstration && (foundLater || Object.keys(draft.recordedSecrets).length > 0)) {
       notes.push(`${source.file}: It holds a secret in clear. The skill does not. Keep this file out of git.`);
     }
-    return save(root, skill, source.file, notes);
+    const saved = await save(root, skill, source.file, notes);
+    const { output = saved.output, untested, login } = adoption ?? {};
+    return { ...saved, output, untested, login, site: skill.contract.site, trace: replays.traces.get(name) };
   }
 
   const imported: Imported[] = [];
@@ -144,6 +189,7 @@ export async function importSources(
       }
     }
   } finally {
+    replays.debugging.close();
     await project?.close();
   }
   if (imported.length > 0) await writeEditorSchemas(root);
