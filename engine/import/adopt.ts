@@ -7,6 +7,7 @@ import { replay } from '../replay/replay.js';
 import { variableOf } from '../secrets/secrets.js';
 import type { Anchors } from '../skill/anchors.js';
 import type { Check, Contract, Inputs, Output } from '../skill/contract.js';
+import { sameData } from '../skill/diff.js';
 import { resolveInputs, todayIn } from '../skill/inputs.js';
 import { originOf } from '../skill/lint-values.js';
 import { mapStrings, placeholdersIn } from '../skill/placeholders.js';
@@ -39,6 +40,13 @@ export interface AdoptOptions {
 /** The draft did not replay. The message says at which step, and what to try. */
 export class ReplayFailed extends Error {
   override readonly name = 'ReplayFailed';
+
+  constructor(
+    message: string,
+    readonly stepId?: string,
+  ) {
+    super(message);
+  }
 }
 
 function blockedOrigins({ traffic }: RunReport): string[] {
@@ -56,6 +64,7 @@ export function requireReplayed(report: RunReport, attempt: string): void {
     blocked.length > 0 ? ` The page was kept from other origins. If it needs them, add: ${blocked.join(' ')}` : '';
   throw new ReplayFailed(
     `${attempt} failed${stepId ? ` at step "${stepId}"` : ''}: ${reason.replace(/\.?$/, '.')}${remedy}`,
+    stepId,
   );
 }
 
@@ -231,12 +240,19 @@ async function adoptReading(outer: Stage, given: Draft, options: AdoptOptions): 
   };
 }
 
+/** The two readings are the same as far as the step that failed. */
+function failsAlike(draft: Draft, other: Draft, stepId: string | undefined): boolean {
+  const end = draft.skill.playbook.steps.findIndex(({ id }) => id === stepId) + 1;
+  return end > 0 && sameData(draft.skill.playbook.steps.slice(0, end), other.skill.playbook.steps.slice(0, end));
+}
+
 /** Writes nothing. Throws ReplayFailed if the site does not behave as it did in the recording. */
 export async function adopt(stage: Stage, draft: Draft, options: AdoptOptions = {}): Promise<Adoption> {
   try {
     return await adoptReading(stage, draft, options);
   } catch (error) {
-    if (!(error instanceof ReplayFailed) || !draft.otherReading) throw error;
+    if (!(error instanceof ReplayFailed) || !draft.otherReading || failsAlike(draft, draft.otherReading, error.stepId))
+      throw error;
     return adoptReading(stage, draft.otherReading, options).catch(() => Promise.reject(error));
   }
 }

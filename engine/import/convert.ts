@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { sameData } from '../skill/diff.js';
 import { fileError, textOf } from '../skill/text.js';
 import { readCodegen } from './codegen.js';
+import { withEnterAtOnce } from './demonstration.js';
 import { type Draft, type DraftOptions, draftSkill } from './draft.js';
 import { readHints } from './hints.js';
 import { readRecorder } from './recorder.js';
@@ -28,8 +29,9 @@ export function convertRecording(
     );
   }
   if (format === 'hints') return readHints(file, content, options, options.strategy);
-  if (format === 'codegen') return draftSkill(readCodegen(file, content, options.baseUrl), options, file);
-  const draft = draftSkill(readRecorder(file, content, 'tabs'), options, file);
-  const otherReading = draftSkill(readRecorder(file, content, 'frames'), options, file);
+  const script = format === 'codegen' ? readCodegen(file, content, options.baseUrl) : undefined;
+  const draft = draftSkill(script ?? readRecorder(file, content, 'tabs'), options, file);
+  const other = script ? { ...script, moves: withEnterAtOnce(script.moves) } : readRecorder(file, content, 'frames');
+  const otherReading = draftSkill(other, options, file);
   return sameData(draft.skill, otherReading.skill) ? draft : { ...draft, otherReading };
 }

@@ -15,6 +15,8 @@ export interface Move {
   point?: Point;
   /** The value is a secret, whatever its field is called. A text gives the secret's name. */
   secret?: boolean | string;
+  /** Enter is typed straight after the value. */
+  withEnter?: boolean;
 }
 
 export interface Demonstration {
@@ -90,4 +92,24 @@ export function tidyMoves(recorded: Move[], warn: (message: string) => void): Mo
     moves.length = last;
   }
   return moves;
+}
+
+/**
+ * Belay lets a field's suggestions come before it presses Enter, as a person does. Playwright presses it at once, and a
+ * script may depend on that. These moves type the Enter with the text.
+ */
+export function withEnterAtOnce(recorded: Move[]): Move[] {
+  return mergeTyping(recorded).flatMap((move, at, moves) => {
+    const isPair = (typing: Move | undefined, key: Move | undefined): boolean =>
+      !!typing &&
+      !!key &&
+      isTyping(typing.step) &&
+      key.step.action === 'press' &&
+      key.step.key === 'Enter' &&
+      !key.step.expect &&
+      !key.step.dialog &&
+      sameElement(typing, key);
+    if (isPair(moves[at - 1], move)) return [];
+    return isPair(move, moves[at + 1]) ? { ...move, withEnter: true } : move;
+  });
 }

@@ -85,6 +85,7 @@ function withPlaceholders(move: Move, values: Values): Move {
   const alternatives = waysOf(move).map((way) => values.target(way));
   if ('target' in step && step.target) step.target = values.target(step.target);
   if ('value' in step) step.value = values.declare(move, step.value);
+  if (move.withEnter && 'value' in step) Object.assign(step, { action: 'type', value: `${step.value}\n` });
   if (step.action === 'navigate') step.url = values.address(step.url);
   if (step.expect) {
     const { url, visible, hidden, text } = step.expect;

@@ -121,6 +121,28 @@ async function siteOf(
   return { origins: skill.contract.origins, accounts: {}, login: { secrets, loggedIn, steps }, anchors: skill.anchors };
 }
 
+function withoutLogin(draft: Draft, login: Login, name: string, site: Skill['site']): Draft {
+  const { contract, playbook } = draft.skill;
+  const rest = playbook.steps.slice(login.length);
+  const open: Step = { id: 'open', intent: 'Open the page', action: 'navigate', url: login.landing };
+  const steps = [open, ...rest];
+  const text = JSON.stringify(rest);
+  const secrets = Object.fromEntries(
+    Object.entries(contract.secrets).filter(
+      ([secret]) =>
+        text.includes(`secrets.${secret}`) || !JSON.stringify(login.skill.playbook).includes(`secrets.${secret}`),
+    ),
+  );
+  const skill = {
+    ...draft.skill,
+    contract: { ...contract, url: login.landing, site: name, secrets },
+    playbook: { ...playbook, steps },
+    site,
+  };
+
+  return { ...draft, skill };
+}
+
 /**
  * The draft without its login, which starts where the login lands and shares the site's. The site gets the draft's login
  * unless it has one. The stage has the recorded secrets under the site's names for them.
@@ -141,24 +163,11 @@ export async function liftLogin(
     ? { ...made, ...known, origins: [...new Set([...made.origins, ...(known?.origins ?? [])])] }
     : known;
 
-  const { contract, playbook } = draft.skill;
-  const rest = playbook.steps.slice(login.length);
-  const open: Step = { id: 'open', intent: 'Open the page', action: 'navigate', url: login.landing };
-  const steps = [open, ...rest];
-  const text = JSON.stringify(rest);
-  const secrets = Object.fromEntries(
-    Object.entries(contract.secrets).filter(
-      ([secret]) =>
-        text.includes(`secrets.${secret}`) || !JSON.stringify(login.skill.playbook).includes(`secrets.${secret}`),
-    ),
-  );
-  const skill = {
-    ...draft.skill,
-    contract: { ...contract, url: login.landing, site: name, secrets },
-    playbook: { ...playbook, steps },
-    site,
-  };
-
+  const lifted = withoutLogin(draft, login, name, site);
+  const other = draft.otherReading;
+  // The other reading may have fewer steps in its login.
+  const otherReading =
+    other && loginLength(other) === loginLength(draft) ? withoutLogin(other, login, name, site) : undefined;
   const [ours = [], theirs = []] = [login.skill.playbook.steps, site?.login?.steps ?? []].map((all) =>
     all.flatMap((step) => secretsIn(typedText(step))),
   );
@@ -167,7 +176,7 @@ export async function liftLogin(
     return value === undefined ? [] : [[variableOf(secret), value]];
   });
   return {
-    draft: { ...draft, skill, otherReading: undefined },
+    draft: { ...lifted, otherReading },
     stage: { ...stage, env: { ...Object.fromEntries(renamed), ...stage.env } },
   };
 }

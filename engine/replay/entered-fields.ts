@@ -25,7 +25,7 @@ export class EnteredFields {
   /** After an action. A button, a key or a suggestion may rightly change any field, so the watch ends with them. */
   async note(step: Step, { frame, id, kind, facts }: Located, wasRestored = false): Promise<void> {
     this.entries = this.entries.filter((entry) => entry.frame !== frame || entry.id !== id || step.action === 'click');
-    const enters = /^(fill|type|select|check|uncheck)$/.test(step.action);
+    const enters = /^(fill|type|select|check|uncheck)$/.test(step.action) && !sendsWithEnter(step);
     if (!enters && !leavesFormAlone(step, facts)) this.entries = [];
     const isNative = /^(text|keyed|select)$/.test(kind) || /^(checkbox|radio)$/.test(facts.type);
     if (!enters || !isNative || step.optional) return;
@@ -40,7 +40,8 @@ export class EnteredFields {
 
   /** Before an action that uses the form. Enters again what has changed, once, and gives the reason if it did. */
   async restore(step: Step, { frame, facts, changed }: Located, entering: Entering): Promise<string | undefined> {
-    if ('value' in step || /check/.test(step.action) || leavesFormAlone(step, facts)) return undefined;
+    if (('value' in step && !sendsWithEnter(step)) || /check/.test(step.action) || leavesFormAlone(step, facts))
+      return undefined;
     let reason: string | undefined;
     for (const entry of this.entries.filter((one) => one.frame === frame && changed.includes(one.id))) {
       const target = targetOf(entry.step);
@@ -67,4 +68,8 @@ export class EnteredFields {
 
 function leavesFormAlone({ action }: Step, { role }: ElementFacts): boolean {
   return action === 'hover' || action === 'scroll' || (action === 'click' && FIELD_ROLES.test(role));
+}
+
+function sendsWithEnter(step: Step): boolean {
+  return step.action === 'type' && step.value.endsWith('\n');
 }

@@ -65,11 +65,13 @@ function notKept(held: string | undefined): StepFailure {
 
 /** Keys may be meant for a widget that keeps none of them, but a field that keeps some must hold the value. */
 export async function typeValue(field: Located, value: string, entering: Entering): Promise<void> {
-  await typeKeys(field, value, entering);
-  if (!/^(text|keyed)$/.test(field.kind) || /[\n\t]/.test(value)) return;
-  const held = await tryAsk(field.frame, 'typedValue', field.id);
+  const [, text = '', enter] = /^(.*?)(\n?)$/s.exec(value) ?? [];
+  await typeKeys(field, text, entering);
+  const isPlain = /^(text|keyed)$/.test(field.kind) && !/[\n\t]/.test(text);
+  const held = isPlain ? await tryAsk(field.frame, 'typedValue', field.id) : undefined;
   // A code that is spread over boxes of one character each moves on by itself.
-  if (held && held.length > 1 && !holdsValue(held, value) && !(await wasTakenUp(field, value))) throw notKept(held);
+  if (held && held.length > 1 && !holdsValue(held, text) && !(await wasTakenUp(field, text))) throw notKept(held);
+  if (enter) await entering.tab.page.keyboard.press('Enter');
 }
 
 async function selectNative(field: Located, value: string, entering: Entering): Promise<void> {

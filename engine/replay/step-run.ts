@@ -184,7 +184,7 @@ export class StepRun {
           quietMs: this.quietMs,
           beforeAction: (facts) => this.beforeAction(step, facts),
         });
-        if (typed) session.lastTyped = /^\{\{inputs\.([\w-]+)\}\}$/.exec(typedText(this.step))?.[1];
+        if (typed) session.lastTyped = /^\{\{inputs\.([\w-]+)\}\}\n?$/.exec(typedText(this.step))?.[1];
         if (step.action === 'extract')
           Object.assign(this.caused, {
             streamed,
@@ -207,7 +207,7 @@ export class StepRun {
       facts,
     });
     if (secretsIn(typedText(step)).length > 0) session.typed = [];
-    else if ('value' in filled) session.typed.push(filled.value);
+    else if ('value' in filled) session.typed.push(filled.value.trim());
     // The page was at rest before, so what it has asked for while the target was being found is its own business.
     if (this.options.watch && !this.acted)
       session.network.markBackground(session.traffic.slice(this.marks.traffic).map(lineOf), this.marks.traffic);

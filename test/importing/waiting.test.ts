@@ -1,0 +1,81 @@
+import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, describe, expect, it } from 'vitest';
+import { click, read, setScene } from '../browser/scene.js';
+import { serveSockets } from '../sites/sockets.js';
+import { importer, press } from './script.js';
+
+const scene = await setScene();
+const { site, skill, run } = scene;
+const imported = importer(scene);
+const sockets = await serveSockets();
+afterAll(sockets.close);
+const never = () => new Promise<undefined>(() => {});
+/** The toast is gone long before any wait for a quiet page would end. */
+const TOAST = `<button id=go>Check</button><script>go.onclick = () => {
+  const toast = Object.assign(document.createElement('p'), { id: 'out', textContent: '9 in stock' });
+  document.body.append(toast); setTimeout(() => toast.remove(), 2500) }</script>`;
+
+describe('a reading', () => {
+  it.each([
+    [
+      'a long poll and a clock',
+      `<b id=clock></b><script>fetch('/never'); setInterval(() => { clock.textContent = Date.now(); fetch('/tick') }, 100)</script>`,
+    ],
+    ['a shared worker', `<script>new SharedWorker('/worker.js')</script>`],
+  ])('catches a toast on a page with %s', async (_, busy) => {
+    site.routes = {
+      '/': TOAST + busy,
+      '/never': never,
+      '/tick': 'ok',
+      '/worker.js': { headers: { 'content-type': 'text/javascript' }, body: 'onconnect = () => {}' },
+    };
+    expect((await run(skill([click('Check'), read('#out')]))).output).toEqual({ result: '9 in stock' });
+  });
+
+  it('waits for an answer that comes over a socket, and does not read the old figure', async () => {
+    sockets.answer = (_, socket) => {
+      socket.send('ack');
+      setTimeout(() => socket.send('9 in stock'), 2000);
+    };
+    site.routes['/'] =
+      `<button id=go disabled>Check</button><p id=out>412 in stock</p><script>const s = new WebSocket('${sockets.url}');
+      s.onopen = () => go.disabled = false; go.onclick = () => s.send('check'); s.onmessage = ({ data }) => { if (data !== 'ack') out.textContent = data }</script>`;
+    const written = skill([click('Check'), read('#out')], { origins: [site.origin, sockets.origin] });
+    expect((await run(written)).output).toEqual({ result: '9 in stock' });
+  });
+
+  it('waits for an answer that comes as an event', async () => {
+    let stream: ServerResponse;
+    site.routes = {
+      '/': `<button onclick="fetch('/ask')">Check</button><p id=out>412 in stock</p><script>new EventSource('/events').onmessage = ({ data }) => out.textContent = data</script>`,
+      '/events': (_, response) => {
+        stream = response.writeHead(200, { 'content-type': 'text/event-stream' });
+        stream.write(':\n\n');
+        return undefined;
+      },
+      '/ask': () => {
+        sleep(2000).then(() => stream.write('data: 9 in stock\n\n'));
+        return { status: 202 };
+      },
+    };
+    expect((await run(skill([click('Check'), read('#out')]))).output).toEqual({ result: '9 in stock' });
+  });
+});
+
+describe('an import', () => {
+  it('takes no background request for the result of a click, and learns what not to wait for', async () => {
+    let polls = true;
+    site.routes = {
+      '/': () => `<button onclick="setTimeout(() => out.textContent = 'Nine', 400); setTimeout(() => { this.className = 'calm' }, 500)">Check</button><p id=out>Unknown</p>
+        <script>fetch('/never'); ${polls ? "setInterval(() => fetch('/search', { method: 'POST' }), 200)" : ''}</script>`,
+      '/never': never,
+      '/search': 'ok',
+    };
+    const { skill: made } = await imported([press('Check')]);
+    polls = false;
+    expect((await run(made)).output).toEqual({ out: 'Nine' });
+    const ignored = Object.values(made.anchors.steps).flatMap(({ ignores = [] }) => ignores);
+    expect(ignored.map((work) => work.replace(/^(timer \d+).*/, '$1')).sort()).toEqual(['GET /never', 'timer 500']);
+  });
+});
