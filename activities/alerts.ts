@@ -1,7 +1,9 @@
 // What people are told of an incident, and when.
+
 import type { Alert, Alerts } from '../engine/alerts/alerts.js';
 import { messageOf } from '../engine/errors.js';
 import type { IncidentRecord } from '../engine/store/records.js';
+import { STALE_SAMPLE } from '../engine/verify/stale-sample.js';
 import type { Heal } from '../workflows/messages.js';
 import type { Project } from './project.js';
 import { fleetStatus } from './status.js';
@@ -38,6 +40,15 @@ function nextStep({ cause, url, key, skills: [skill] }: IncidentRecord, owner?: 
 
 export function alertOf(incident: IncidentRecord, owner?: string): Alert {
   const { id, key, site, skills, reason, url } = incident;
+  if (incident.cause === 'input' && reason.startsWith(STALE_SAMPLE)) {
+    return {
+      key: id,
+      title: `${skills[0]} has a stale sample`,
+      cause: reason,
+      impact: "Its steps work, and callers get today's answer. The sample fails until it is settled.",
+      next: `If the new answer is right, run: belay accept ${skills[0]} (with --shape if it keeps moving), and commit.`,
+    };
+  }
   const titles: Record<string, string> = {
     outage: `${site} is down`,
     account: `The account ${accountIn(key)} is paused`,

@@ -4,6 +4,7 @@
 // 2. An attempt that finds an intent replays nothing. It reads the result back, or reports `uncertain`.
 // 3. Each attempt takes over the run's fence, then reads the intents; an attempt claims an intent, then reads the
 //    fence. So a stalled worker that wakes up either is seen by its successor, or sees that it has been replaced.
+
 import { randomUUID } from 'node:crypto';
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import type { Failure, RunReport } from '../engine/browser/report.js';
@@ -15,6 +16,7 @@ import { todayIn } from '../engine/skill/inputs.js';
 import { type Skill, siteNameOf } from '../engine/skill/skill.js';
 import type { Intent, RunRecord } from '../engine/store/records.js';
 import { reconcile } from '../engine/triage/reconcile.js';
+import { markIfStale, withTodaysAnswer } from '../engine/verify/stale-sample.js';
 import type { RunPlan, RunResult, Trouble } from '../workflows/messages.js';
 import { callPerson } from './approvals.js';
 import { FLAGS } from './flags.js';
@@ -122,15 +124,20 @@ async function attempt(project: Project, plan: RunPlan, skill: Skill, approved: 
     },
   };
   const signal = cancellationSignal();
-  const report = await replay(await project.stage(), skill, {
-    inputs: plan.inputs,
+  const stage = await project.stage();
+  const { inputs } = plan;
+  const sample = skill.contract.samples.find(({ name }) => name === plan.sample);
+  let report = await replay(stage, skill, {
+    inputs,
     effects: plan.kind === 'run' ? asking : { mode: 'stop' },
-    sample: skill.contract.samples.find(({ name }) => name === plan.sample),
+    sample,
     careful: reconcile(skill, [], todayIn()).careful,
     screenshots: plan.screenshots,
     awaitHuman: plan.kind === 'run' ? (step) => callPerson(project, plan, step) : undefined,
     signal,
   });
+  if (sample) report = await markIfStale(stage, skill, { sample, inputs, report }, signal);
+  else if (plan.kind === 'run') report = await withTodaysAnswer(stage, skill, { inputs, report }, signal);
   if (!holds(report)) signal.throwIfAborted();
   await requireFence();
   return record(project, plan, skill, report);

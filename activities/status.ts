@@ -27,6 +27,8 @@ export interface SkillStatus extends Omit<SkillSummary, 'skill'> {
   health: SkillHealth;
   /** Why it is not healthy. */
   reason?: string;
+  /** Its steps work, and a sample's answer has moved. The health `stale` means that samples have stopped. */
+  staleSample?: boolean;
   goal?: string;
   site?: string;
   schedule?: Schedule;
@@ -68,11 +70,12 @@ export function judgeHealth(
   entry: RosterEntry,
   summary: SkillSummary | undefined,
   when: Circumstances,
-): Pick<SkillStatus, 'health' | 'reason'> {
+): Pick<SkillStatus, 'health' | 'reason' | 'staleSample'> {
   if (entry.problem) return { health: 'invalid', reason: entry.problem };
   const heal = summary?.heal;
   if (heal && !hasEnded(heal)) {
-    return { health: heal.status === 'closed' ? 'needs-human' : (heal.status as SkillHealth), reason: heal.reason };
+    const health = heal.status === 'closed' ? 'needs-human' : (heal.status as SkillHealth);
+    return { health, reason: heal.reason, ...(heal.cause === 'input' && heal.failure?.stale && { staleSample: true }) };
   }
   const last = summary?.recent[0];
   const cleared = last && heal && last.startedAt <= (heal.endedAt ?? 0);

@@ -11,7 +11,7 @@ export function sampleInputs(stage: Stage, skill: Skill, sample: Pick<Sample, 'i
   return resolveInputs(skill.contract, sample.inputs, clock);
 }
 
-/** A sample's expected values bind any run with the same inputs. */
+/** A sample judges any run with the same inputs. For a caller's run, verify/stale-sample.ts has the last word. */
 export function sampleWith(stage: Stage, skill: Skill, inputs: Inputs): Sample | undefined {
   return skill.contract.samples.find((sample) =>
     Object.entries(sampleInputs(stage, skill, sample)).every(([name, value]) => inputs[name] === value),

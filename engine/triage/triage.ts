@@ -1,7 +1,5 @@
 // Reproduces a failure in a fresh browser and names its cause, before anything is spent on it.
 
-import { likeness } from '../anchors/likeness.js';
-import { overlap } from '../anchors/words.js';
 import type { Failure, RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { sampleWith } from '../replay/judgement.js';
@@ -9,8 +7,8 @@ import { replay } from '../replay/replay.js';
 import type { Inputs } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import type { Skill } from '../skill/skill.js';
-import { judgeRequests } from '../verify/achievement.js';
-import { capture } from '../verify/capture.js';
+import { hasAnchors, missesOnlyExpected, watchSteps } from '../verify/moved-answer.js';
+import { markIfStale } from '../verify/stale-sample.js';
 import { holds, sampleInputs, samplesOf } from '../verify/verify.js';
 import { type Reading, readEvidence } from './evidence.js';
 import { type Ailment, type PastStep, reconcile } from './reconcile.js';
@@ -37,7 +35,6 @@ export interface TriageOptions {
 /** Three runs meet a fault that shows on every other load, wherever they start. */
 const TRIES_TO_REPRODUCE = 3;
 const FLAKES_THAT_ARE_DRIFT = 3;
-const SAME_PLACE = 0.8;
 
 type Run = Pick<Triage, 'inputs' | 'report'>;
 
@@ -45,43 +42,28 @@ function isClean(report: RunReport): boolean {
   return holds(report) && !report.degraded;
 }
 
-/** Every step ran and the answer is not the expected one: either the data moved on, or a step went astray unnoticed. */
-async function explainWrongResult(
-  stage: Stage,
-  skill: Skill,
-  { inputs, report }: Run,
-  signal?: AbortSignal,
-): Promise<Reading> {
-  const message = report.failure?.message ?? '';
-  const { anchors } = await capture(stage, skill, { inputs, repairing: skill.playbook, signal });
-  for (const { id } of skill.playbook.steps) {
-    const [old, now] = [skill.anchors.steps[id], anchors.steps[id]];
-    const requests = judgeRequests(old?.achieved?.requests ?? [], now?.achieved?.requests ?? []);
-    const wentIdle = old?.achieved?.changed && !now?.achieved?.changed;
-    const moved = Object.entries(old?.fields ?? {}).some(([name, { element }]) => {
-      const place = now?.fields?.[name]?.element;
-      return (
-        !place ||
-        likeness(element, place, 'read').meaning < likeness(element, element, 'read').meaning * SAME_PLACE ||
-        overlap(element.path, place.path) < overlap(element.path, element.path) * SAME_PLACE
-      );
-    });
-    const holdsItStill = Object.values(old?.fields ?? {}).some(
-      ({ element }) => element.text && report.page?.text.includes(element.text),
-    );
-    if (wentIdle || moved || holdsItStill || (requests && requests !== 'same')) {
-      return { cause: 'drift', reason: `Step "${id}" runs, but no longer does what it did. ${message}` };
-    }
+type Explained = Reading & { report?: RunReport };
+
+/** Every step ran and a check failed: either the data moved on, or a step went astray unnoticed. */
+async function explainWrongResult(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained> {
+  const message = run.report.failure?.message ?? '';
+  const sample = sampleWith(stage, skill, run.inputs);
+  if (!hasAnchors(skill)) return { cause: 'drift', reason: message };
+  if (sample && missesOnlyExpected({ ...run, sample })) {
+    const report = await markIfStale(stage, skill, { ...run, sample }, signal);
+    const reason = report.failure?.message ?? message;
+    return report.failure?.stale ? { cause: 'input', reason, report } : { cause: 'drift', reason };
   }
-  const isSample = !!sampleWith(stage, skill, inputs);
-  if (!isSample || Object.keys(skill.anchors.steps).length === 0) return { cause: 'drift', reason: message };
-  return {
-    cause: 'input',
-    reason: `Every step does what it did, so the sample's expected values look stale. ${message}`,
-  };
+  const { astray } = await watchSteps(stage, skill, run.inputs, signal);
+  if (astray) return { cause: 'drift', reason: `${astray} ${message}` };
+  const holdsItStill = Object.values(skill.anchors.steps)
+    .flatMap(({ fields = {} }) => Object.values(fields))
+    .some(({ element }) => element.text && run.report.page?.text.includes(element.text));
+  if (!sample || holdsItStill) return { cause: 'drift', reason: message };
+  return { cause: 'input', reason: `Every step does what it did, so the contract's checks look stale. ${message}` };
 }
 
-async function explain(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Reading> {
+async function explain(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained> {
   const { degraded, failure } = run.report;
   if (degraded && holds(run.report))
     return { cause: 'drift', reason: `The fast route fails, and the steps serve in its place. ${degraded.message}` };

@@ -6,6 +6,7 @@ import { holds, sampleInputs } from '../replay/judgement.js';
 import { type ReplayOptions, replay } from '../replay/replay.js';
 import type { Sample } from '../skill/contract.js';
 import type { Skill } from '../skill/skill.js';
+import { markIfStale } from './stale-sample.js';
 
 export { holds, sampleInputs };
 
@@ -13,6 +14,8 @@ export interface VerifyOptions extends Omit<ReplayOptions, 'inputs' | 'effects' 
   /** How often each sample must pass. Another round starts only if the last one passed. */
   times?: number;
   samples?: Sample[];
+  /** Finds out whether a sample with another answer is stale, at the cost of one more replay. It fails either way. */
+  findStale?: boolean;
 }
 
 export interface Verification {
@@ -30,7 +33,7 @@ export function whyNot({ failure, withheld, degraded }: RunReport): string {
 }
 
 export async function verify(stage: Stage, skill: Skill, options: VerifyOptions = {}): Promise<Verification> {
-  const { times = 1, samples: chosen, ...rest } = options;
+  const { times = 1, samples: chosen, findStale, ...rest } = options;
   const samples = chosen?.length ? chosen : samplesOf(skill);
   const runs: Verification['runs'] = [];
   // A fast route that fails is a fault, even though the steps served in its place.
@@ -39,7 +42,11 @@ export async function verify(stage: Stage, skill: Skill, options: VerifyOptions 
     for (const sample of samples) {
       const inputs = sampleInputs(stage, skill, sample);
       const report = await replay(stage, skill, { ...rest, inputs, sample, effects: { mode: 'stop' } });
-      runs.push({ sample: sample.name, report });
+      const run = { sample, inputs, report };
+      runs.push({
+        sample: sample.name,
+        report: findStale ? await markIfStale(stage, skill, run, rest.signal) : report,
+      });
     }
   }
   return { passed: allPassed(), runs };

@@ -5,7 +5,9 @@ import { examples } from '../options.js';
 import { EXIT, exitCodeOf, paint, print, progress } from '../output.js';
 import { withBelay } from '../with-belay.js';
 
-function describe({ outcome, skill, cause, reason, branch, pullRequest, changes, tried, proof }: HealResult): string[] {
+function describe(result: HealResult): string[] {
+  const { outcome, skill, reason, branch, pullRequest, changes, tried, proof, failure } = result;
+  const cause = result.cause === 'input' && failure?.stale ? 'stale sample' : result.cause;
   const lines = [
     `${paint(exitCodeOf(outcome) === EXIT.ok ? 'green' : 'yellow', outcome)} ${skill}${cause && cause !== 'healthy' ? ` (${cause})` : ''}`,
     reason,

@@ -39,7 +39,10 @@ export function register(program: Command): void {
   program
     .command('sample')
     .description("add to a skill's samples")
-    .addHelpText('after', examples('belay sample add order-status'))
+    .addHelpText(
+      'after',
+      `${examples('belay sample add order-status')}\n\nTo settle a stale sample, whose answer has moved: belay accept NAME`,
+    )
     .command('add')
     .description("turn a failed run into a sample in the working tree's contract, uncommitted")
     .argument('<run>', "a run's id, or a skill's name for its last failed production run")

@@ -49,6 +49,9 @@ function describe(
     '',
     `${healthy} of ${skills.length} healthy, at ${commit.slice(0, 7)}.`,
     ...incidents.map(({ key, reason, startedAt }) => `Incident ${key}, opened ${ago(startedAt)}: ${reason}`),
+    ...skills.flatMap(({ name, staleSample }) =>
+      staleSample ? `${name} has a stale sample: belay accept ${name}` : [],
+    ),
     ...Object.keys(pausedAccounts).map((account) => `The account ${account} is paused: belay resume ${account}`),
     ...(spendStopped ? ['Model spend is stopped: belay spend start'] : []),
   ];
