@@ -1,14 +1,24 @@
 // One fresh browser context with its first page, shut off from the network until it is told where it may go.
+
 import type { Browser, BrowserContext, Page } from 'playwright';
+import { SetupError } from '../errors.js';
 import type { Environment } from '../skill/playbook.js';
+import { type Access, type Password, passwordFor } from './access.js';
+import { asksForPassword } from './access-advice.js';
 import { PAGE_SCRIPT_PATH } from './locate.js';
 import type { Reach } from './origins.js';
+import type { FilteringProxy } from './proxy.js';
 import type { PendingWrites } from './resends.js';
 
-export interface GuardedContext {
+export interface GuardedContext extends Pick<FilteringProxy, 'isRelayed' | 'tlsProblemAt'> {
   context: BrowserContext;
   page: Page;
   allow(origins: Reach): Promise<void>;
+  /** Gives the context its HTTP passwords and certificates, before its first request. */
+  useAccess(access: Access): Promise<void>;
+  passwordFor(url: string): Password | undefined;
+  /** Whether this address has answered with a Basic or Digest challenge. */
+  hasChallenged(url: string): boolean;
   sendOnce(writes: PendingWrites): void;
   /** Lets nothing more leave, while the pages live on. A remote browser gives no such guarantee, and lacks this. */
   isolate?(): void;
@@ -63,10 +73,32 @@ export async function guardedContext(
     const made = await whileConnected(browser, opening);
     context = made;
     await whileConnected(browser, made.addInitScript({ path: PAGE_SCRIPT_PATH }));
+    const challengers = new Set<string>();
+    made.on('response', (response) => {
+      if (response.status() === 401 && asksForPassword(response.headers()['www-authenticate']))
+        challengers.add(response.url());
+    });
+    let given: Access | undefined;
     return {
       context: made,
       page: await whileConnected(browser, made.newPage()),
       allow: async (origins) => (proxy ? proxy.allow(origins) : intercept(made, origins)),
+      useAccess: async (access) => {
+        if (!proxy && access.needsRelay) {
+          throw new SetupError(
+            'A remote browser cannot be given ca or clientCertificates.',
+            'Install them where it runs and remove the settings, or remove browser.cdp.',
+          );
+        }
+        given = access;
+        proxy?.useAccess(access);
+        // Set here and not when the context is made, so that a context that waits ready serves any skill.
+        if (access.passwords.length > 0) await made.setHTTPCredentials(access.passwords);
+      },
+      passwordFor: (url) => given && passwordFor(given, url),
+      hasChallenged: (url) => challengers.has(url.replace(/#.*/, '')),
+      isRelayed: async (url) => (await proxy?.isRelayed(url)) ?? false,
+      tlsProblemAt: (url) => proxy?.tlsProblemAt(url),
       sendOnce: (writes) => proxy?.sendOnce(writes),
       isolate: proxy?.isolate,
       close: () => closeContext().then(proxy?.close),

@@ -1,5 +1,6 @@
 import type { Browser } from 'playwright';
 import { messageOf, SetupError } from '../errors.js';
+import { TRUST_RELAY_KEY } from './relay-key.js';
 
 export interface LaunchOptions {
   /** A function is called only when a browser is first needed. */
@@ -33,7 +34,7 @@ export async function launch({ executablePath, cdpEndpoint, headless = true }: L
     return await chromium.launch({
       executablePath: path,
       headless,
-      args: NO_DIRECT_WEBRTC,
+      args: [...NO_DIRECT_WEBRTC, TRUST_RELAY_KEY],
       env: withoutCredentials(process.env),
       // The process decides what a signal means, and closes the pool when it is ready to.
       handleSIGINT: false,

@@ -13,7 +13,7 @@ export interface PoolOptions extends LaunchOptions {
   spares?: number;
 }
 
-export interface Lease extends Pick<GuardedContext, 'context' | 'page' | 'allow' | 'sendOnce' | 'isolate'> {
+export interface Lease extends Omit<GuardedContext, 'close' | 'cut'> {
   /** Returns at once; the context closes behind it. */
   release(): void;
   /** Resolves when nothing more can leave the context. */
@@ -64,16 +64,8 @@ export class BrowserPool {
       this.inBackground(closed);
       return closed;
     };
-    const { context, page, allow, sendOnce, isolate } = guarded;
-    return {
-      context,
-      page,
-      allow,
-      sendOnce,
-      isolate,
-      release: () => void end(guarded.close),
-      cut: () => end(guarded.cut),
-    };
+    const { close, cut, ...lent } = guarded;
+    return { ...lent, release: () => void end(close), cut: () => end(cut) };
   }
 
   /** Launches the browser and prepares a context, ahead of the first run. */

@@ -1,16 +1,25 @@
 // Every request of a browser context passes through its own filtering proxy. Playwright's request interception is no
 // allow-list: redirects, WebSockets and shared workers get past it.
+import { randomUUID } from 'node:crypto';
 import { lookup } from 'node:dns';
-import { Agent } from 'node:http';
+import { Agent, createServer, type Server as HttpServer, request as httpRequest } from 'node:http';
 import type { LookupFunction, Socket } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
+import type { Access } from './access.js';
 import { Origins, type Reach } from './origins.js';
 import { type PendingWrites, ResendGuard } from './resends.js';
+import { TlsRelay } from './tls-relay.js';
 
 export interface FilteringProxy {
   server: string;
   /** Until this is called, nothing passes. */
   allow(origins: Reach): void;
+  /** Hosts that need a private authority or a client certificate go through the TLS relay from now on. */
+  useAccess(access: Access): void;
+  /** If so, every connection to it meets the relay's certificate, after the relay has checked the site's. */
+  isRelayed(url: string): Promise<boolean>;
+  /** The code of the TLS error that kept the relay from this address. */
+  tlsProblemAt(url: string): string | undefined;
   /** These requests are kept from being sent twice. */
   sendOnce(writes: PendingWrites): void;
   /** From now on nothing leaves. Open connections are kept, so that a page still tries to use them. */
@@ -28,16 +37,47 @@ const lookupOrFail: LookupFunction = (hostname, options, done) =>
     done(error && Object.assign(error, { code: 'ECONNREFUSED' }), address, family),
   );
 
+/** Marks the relay's own tunnels, which must not be relayed again. */
+const RELAY_HEADER = 'x-belay-relay';
+
+function tunnelThrough(proxyPort: number, place: string, mark: string): Promise<Socket> {
+  const options = { host: '127.0.0.1', port: proxyPort, method: 'CONNECT', path: place, agent: false };
+  return new Promise((resolve, reject) => {
+    httpRequest({ ...options, headers: { [RELAY_HEADER]: mark } })
+      .on('error', reject)
+      .on('connect', ({ statusCode }, socket: Socket) => {
+        if (statusCode === 200) return resolve(socket);
+        socket.destroy();
+        reject(new Error(`The tunnel to ${place} was refused with status ${statusCode}.`));
+      })
+      .end();
+  });
+}
+
+/** proxy-chain hands a tunnel's socket only to a server. This one listens nowhere. */
+function receiver(take: (socket: Socket) => void): HttpServer {
+  return createServer().removeAllListeners('connection').on('connection', take);
+}
+
 export async function startProxy(upstreamProxyUrl?: string): Promise<FilteringProxy> {
   let allowed: Reach = new Origins([]);
   const httpAgent = new Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
   const resends = new ResendGuard();
   const tunnels = new Set<Socket>();
   const piped = new WeakSet<Socket>();
+  const mark = randomUUID();
+  let relay: TlsRelay | undefined;
   const proxy = new Server({
     host: '127.0.0.1',
     port: 0,
-    prepareRequestFunction: ({ request, hostname, port, isHttp }) => {
+    prepareRequestFunction: async ({ request, hostname, port, isHttp }) => {
+      const mayRelay = !isHttp && request.headers[RELAY_HEADER] !== mark && allowed.allows(`https://${request.url}`);
+      if (mayRelay && (await relay?.handles(hostname, port))) {
+        const join = await relay?.open(hostname, port).catch(() => undefined);
+        if (!join) throw new RequestError('Belay could not make a trusted connection to the site.', 502);
+        return { customConnectServer: receiver(join) };
+      }
+      // Nothing is awaited from here on, so what is let through is judged by the guards as they are now.
       if (!(isHttp ? allowed.allows(request.url ?? '') : allowed.allowsTunnel(hostname, port)))
         throw new RequestError("Belay stopped this request: its origin is not among the contract's origins.", 403);
       // Over plain HTTP the proxy itself answers a lost request, so the browser does not send it again.
@@ -56,6 +96,14 @@ export async function startProxy(upstreamProxyUrl?: string): Promise<FilteringPr
     allow: (origins) => {
       allowed = origins;
     },
+    useAccess: (access) => {
+      relay = new TlsRelay(access, (host, port) => tunnelThrough(proxy.port, `${host}:${port}`, mark));
+    },
+    isRelayed: async (url) => {
+      const { protocol, hostname, port } = new URL(url);
+      return protocol === 'https:' && allowed.allows(url) && !!(await relay?.handles(hostname, Number(port || 443)));
+    },
+    tlsProblemAt: (url) => relay?.problemAt(url),
     sendOnce: (writes) => {
       resends.pendingWrites = writes;
     },

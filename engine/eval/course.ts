@@ -1,8 +1,10 @@
 // Sets one task up for one seed: its site, its inputs, and a stage whose browser is pinned and rigged.
+
 import { join } from 'node:path';
 import type { Stage } from '../browser/stage.js';
 import { UsageError } from '../errors.js';
 import { variableOf } from '../secrets/secrets.js';
+import { accessSecrets } from '../skill/access.js';
 import type { Check, Inputs, Output } from '../skill/contract.js';
 import { resolveInputs } from '../skill/inputs.js';
 import { fillAll } from '../skill/placeholders.js';
@@ -44,12 +46,15 @@ export function recordingPath({ folder }: Exam, task: Task, seed: number): strin
 /** A recording holds only what the browser asked, so a route or a check that bypasses the page has no answer in it. */
 function inBrowserOnly({ skill, task }: Pick<Course, 'skill' | 'task'>): Pick<Course, 'skill' | 'task'> {
   const kept = (checks: Check[]) => checks.filter(({ check }) => check !== 'http');
-  const { contract, playbook } = skill;
+  const { contract, playbook, site } = skill;
+  // Nor is a connection made, so the machine that replays it needs no certificate files.
+  const offline = { ca: undefined, clientCertificates: undefined };
   return {
     task: { ...task, goal: { ...task.goal, checks: kept(task.goal.checks) } },
     skill: {
       ...skill,
-      contract: { ...contract, checks: kept(contract.checks) },
+      contract: { ...contract, ...offline, checks: kept(contract.checks) },
+      site: site && { ...site, ...offline },
       playbook: { ...playbook, fast: playbook.fast?.kind === 'url' ? playbook.fast : undefined },
     },
   };
@@ -57,7 +62,7 @@ function inBrowserOnly({ skill, task }: Pick<Course, 'skill' | 'task'>): Pick<Co
 
 function standInSecrets({ contract, site }: Skill): NodeJS.ProcessEnv {
   const accounts = Object.values(site?.accounts ?? {}).flatMap(({ secrets }) => Object.values(secrets));
-  const names = [...Object.keys({ ...contract.secrets, ...site?.login?.secrets }), ...accounts];
+  const names = [...Object.keys({ ...contract.secrets, ...site?.login?.secrets }), ...accessSecrets(site), ...accounts];
   return Object.fromEntries(names.map((name) => [variableOf(name), MASKED]));
 }
 

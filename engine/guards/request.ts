@@ -1,9 +1,13 @@
 // HTTP with no page, under the same origin rules as the browser: every hop of a redirect is checked.
+
 import { request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import type { APIRequestContext } from 'playwright';
+import type { Password } from '../browser/access.js';
+import type { Advice } from '../browser/access-advice.js';
 import type { Origins } from '../browser/origins.js';
 import { offOrigins } from './guards.js';
+import { authorization } from './http-authentication.js';
 
 export interface HttpRequest {
   method: string;
@@ -15,6 +19,10 @@ export interface HttpRequest {
 export interface HttpReply {
   status: number;
   location?: string;
+  /** The WWW-Authenticate header. */
+  challenge?: string;
+  /** Why the site refused, when a setting is missing or wrong. */
+  advice?: Advice;
   body: string;
 }
 
@@ -41,6 +49,7 @@ export function direct(timeoutMs: number, signal?: AbortSignal): Transport {
           resolve({
             status: response.statusCode ?? 0,
             location: response.headers.location,
+            challenge: response.headers['www-authenticate'],
             body: Buffer.concat(chunks).toString(),
           }),
         );
@@ -54,10 +63,34 @@ export function direct(timeoutMs: number, signal?: AbortSignal): Transport {
 }
 
 /** With the cookies and the proxy of a Playwright context. */
-export function through(context: APIRequestContext, timeout: number): Transport {
+export function through(
+  context: APIRequestContext,
+  timeout: number,
+  isRelayed?: (url: string) => Promise<boolean>,
+): Transport {
   return async ({ method, url, headers, body }) => {
-    const reply = await context.fetch(url, { method, headers, data: body, timeout, maxRedirects: 0 });
-    return { status: reply.status(), location: reply.headers().location, body: await reply.text() };
+    // What is not checked here is the certificate of Belay's own relay, which has checked the site's.
+    const ignoreHTTPSErrors = await isRelayed?.(url);
+    const reply = await context.fetch(url, {
+      method,
+      headers,
+      data: body,
+      timeout,
+      maxRedirects: 0,
+      ignoreHTTPSErrors,
+    });
+    const { location, 'www-authenticate': challenge } = reply.headers();
+    return { status: reply.status(), location, challenge, body: await reply.text() };
+  };
+}
+
+/** Answers a challenge once. A site carries out nothing that it answers with 401, so the second try repeats nothing. */
+export function authenticating(send: Transport, passwordFor: (url: string) => Password | undefined): Transport {
+  return async (request) => {
+    const reply = await send(request);
+    const password = reply.status === 401 ? passwordFor(request.url) : undefined;
+    const answer = password && authorization(reply.challenge ?? '', password, request.method, request.url);
+    return answer ? send({ ...request, headers: { ...request.headers, authorization: answer } }) : reply;
   };
 }
 

@@ -1,4 +1,5 @@
 // The programs that judge a run: the contract's checks, its output schema, and a sample's expected values.
+
 import { readFile } from 'node:fs/promises';
 import { frameOf } from '../browser/locate.js';
 import { pageText } from '../browser/observe.js';
@@ -7,12 +8,14 @@ import type { CheckResult, Download } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import { messageOf, UsageError } from '../errors.js';
 import type { HttpReply } from '../guards/request.js';
-import { holdsText, sameValue, satisfies, textOf, valueAt } from '../skill/compare.js';
+import { type Comparison, holdsText, sameValue, satisfies, textOf, valueAt } from '../skill/compare.js';
 import type { Check, Contract, Inputs, Output, Sample } from '../skill/contract.js';
 import { describeCheck } from '../skill/describe.js';
 import { schemaViolations } from '../skill/output-schema.js';
 import { fillAll } from '../skill/placeholders.js';
+import { isLike } from '../skill/shape.js';
 import type { Target } from '../skill/target.js';
+import { passwordRefusal } from './navigation.js';
 import type { Session } from './session.js';
 
 /** What checks look at. A route with no browser has no session, and fails the checks that need a page. */
@@ -32,6 +35,21 @@ type CheckOf<Kind> = Extract<Check, { check: Kind }>;
 
 const ACTUAL_LENGTH = 300;
 
+function compares({ equals, contains, matches }: Comparison): boolean {
+  return [equals, contains, matches].some((part) => part !== undefined);
+}
+
+function describe(check: Check): string {
+  if (check.check !== 'output' || check.like === undefined) return describeCheck(check);
+  const like = `${check.field} is like ${JSON.stringify(check.like)}`;
+  return compares(check) ? `${describeCheck(check)}, and ${like}` : like;
+}
+
+/** A sample names a field by its own name, or by a dotted path. */
+export function outputAt(output: Output, field: string): unknown {
+  return Object.hasOwn(output, field) ? output[field] : valueAt(output, field);
+}
+
 async function judgeDownloads(check: CheckOf<'download'>, downloads: Download[]): Promise<Finding> {
   const actual =
     downloads.map(({ name, type, bytes }) => `${name} (${type}, ${bytes} bytes)`).join(', ') || 'no download';
@@ -45,8 +63,9 @@ async function judgeDownloads(check: CheckOf<'download'>, downloads: Download[])
 }
 
 async function judgeReply(check: CheckOf<'http'>, subject: Subject): Promise<Finding> {
-  const { status, body } = await subject.get(check.url);
-  if (check.status ? status !== check.status : status >= 400) return { passed: false, actual: `status ${status}` };
+  const { status, body, advice } = await subject.get(check.url);
+  if (check.status ? status !== check.status : status >= 400)
+    return { passed: false, actual: `status ${status}${advice ? `. ${advice.message}` : ''}` };
   const actual = check.field === undefined ? body : valueAt(JSON.parse(body), check.field);
   const onlyStatus =
     check.status && [check.field, check.equals, check.contains, check.matches].every((part) => part === undefined);
@@ -64,8 +83,7 @@ async function judgePage(check: CheckOf<'page' | 'url'>, session: Session): Prom
   const look = async (): Promise<Finding> => {
     if (check.check === 'url') return { passed: satisfies(session.page.url(), check), actual: session.page.url() };
     const actual = check.target ? await readTarget(session, check.target) : await pageText(session.page);
-    const compares = [check.equals, check.contains, check.matches].some((part) => part !== undefined);
-    const holds = check.target && check.absent && !compares ? actual !== undefined : satisfies(actual, check);
+    const holds = check.target && check.absent && !compares(check) ? actual !== undefined : satisfies(actual, check);
     return { passed: holds !== Boolean(check.absent), actual };
   };
   // What should be absent may only be late, so that is judged on a settled page alone.
@@ -78,7 +96,8 @@ async function judgePage(check: CheckOf<'page' | 'url'>, session: Session): Prom
 async function judge(check: Check, subject: Subject): Promise<Finding> {
   if (check.check === 'output') {
     const actual = valueAt(subject.output, check.field);
-    return { passed: satisfies(actual, check), actual };
+    if (check.like === undefined) return { passed: satisfies(actual, check), actual };
+    return { passed: isLike(actual, check.like) && (!compares(check) || satisfies(actual, check)), actual };
   }
   if (check.check === 'http') return judgeReply(check, subject);
   if (!subject.session) return { passed: false, actual: 'this route opens no page' };
@@ -109,7 +128,7 @@ export async function runChecks(checks: Check[], subject: Subject): Promise<Chec
         actual: error instanceof UsageError ? error.message : messageOf(error).split('\n')[0],
       };
     }
-    results.push(resultOf(describeCheck(check), finding, subject));
+    results.push(resultOf(describe(check), finding, subject));
   }
   return results;
 }
@@ -120,6 +139,9 @@ export async function judgeOutput(
   subject: Subject,
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
+  // What was read from the page that refuses a password is no answer, whatever it looks like.
+  const refusal = subject.session && (await passwordRefusal(subject.session, subject.session.page));
+  if (refusal) results.push(resultOf('the site shows the page', { passed: false, actual: refusal.message }, subject));
   if (contract.output) {
     const violations = await schemaViolations(contract.output, subject.output);
     results.push(
@@ -131,7 +153,7 @@ export async function judgeOutput(
     );
   }
   for (const [field, expected] of Object.entries(fillAll(sample?.expect ?? {}, { inputs: subject.inputs }))) {
-    const actual = Object.hasOwn(subject.output, field) ? subject.output[field] : valueAt(subject.output, field);
+    const actual = outputAt(subject.output, field);
     // A sample that was taken from a run holds the masked form of a secret that the page showed.
     const passed =
       sameValue(actual, expected) || (typeof actual === 'string' && sameValue(subject.mask(actual), expected));

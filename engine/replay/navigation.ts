@@ -1,12 +1,30 @@
 import type { Page } from 'playwright';
+import { type Advice, adviceOn, passwordAdvice } from '../browser/access-advice.js';
+import { evidenceOf } from '../browser/evidence.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { messageOf } from '../errors.js';
+import { accessOf } from '../skill/access-of.js';
 import type { Session } from './session.js';
 
 /** Many pages wire up their controls on load, but one stalled picture must not stop the run. */
 const LOAD_GRACE_MS = 5000;
 /** These come with a page worth reading: a login form, or a bot wall. */
 const READABLE_REFUSALS = new Set([401, 403]);
+
+function notOpened(session: Session, page: Page, where: string, cause: string): StepFailure {
+  // After a redirect, it is the last address that refused.
+  const url = session.network.documentOf(page)?.url ?? where;
+  const advice = adviceOn(accessOf(session.skill), url, session.lease.tlsProblemAt(url) ?? cause);
+  const message = `${where} could not be opened: ${cause}.`;
+  return new StepFailure(advice?.kind ?? 'navigation', advice ? `${message} ${advice.message}` : message);
+}
+
+/** Set if the page is the one that refuses an HTTP password. Some sites send a login form with it, for steps to fill. */
+export async function passwordRefusal(session: Session, page: Page): Promise<Advice | undefined> {
+  if (session.network.documentOf(page)?.status !== 401 || !session.lease.hasChallenged(page.url())) return undefined;
+  if ((await evidenceOf(session, page)).hasPasswordField) return undefined;
+  return passwordAdvice(accessOf(session.skill), page.url());
+}
 
 /** Opens an address, or with none goes back. An address that turns out to be a download is no failure. */
 export async function navigate(
@@ -26,12 +44,14 @@ export async function navigate(
     // The page sent the browser on at once, as a script's redirect does.
     answered = message.includes('interrupted by another navigation');
     const cause = /net::\w+/.exec(message)?.[0] ?? (message.includes('Timeout') ? 'net::ERR_TIMED_OUT' : undefined);
-    if (!answered) throw cause ? new StepFailure('navigation', `${where} could not be opened: ${cause}.`) : error;
+    if (!answered) throw cause ? notOpened(session, page, where, cause) : error;
   }
   const { status = 0, error } = (answered && session.network.documentOf(page)) || {};
-  if (error) throw new StepFailure('navigation', `${where} could not be opened: ${error}.`);
+  if (error) throw notOpened(session, page, where, error);
   if (status >= 400 && !READABLE_REFUSALS.has(status)) {
     throw new StepFailure('navigation', `${where} answered with status ${status}.`);
   }
   await page.waitForLoadState('load', { timeout: LOAD_GRACE_MS }).catch(() => undefined);
+  const refusal = await passwordRefusal(session, page);
+  if (refusal) throw new StepFailure(refusal.kind, refusal.message);
 }

@@ -2,10 +2,10 @@
 
 import { Origins } from '../browser/origins.js';
 import type { RunReport } from '../browser/report.js';
-import { type Stage, timeoutsOf } from '../browser/stage.js';
+import type { Stage } from '../browser/stage.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { Refused } from '../guards/guards.js';
-import { direct, requestWithin, type Transport, through } from '../guards/request.js';
+import { requestWithin, type Transport } from '../guards/request.js';
 import { Secrets } from '../secrets/secrets.js';
 import type { Sample } from '../skill/contract.js';
 import { originsOf, type Skill } from '../skill/skill.js';
@@ -14,6 +14,7 @@ import { judgeOutput, runChecks, type Subject } from './checks.js';
 import { blankReport, failureOf } from './judgement.js';
 import type { ReplayOptions } from './replay.js';
 import { openSession } from './session.js';
+import { transportOf, withBareTransport } from './transports.js';
 
 async function withTransport(
   stage: Stage,
@@ -22,28 +23,16 @@ async function withTransport(
   options: ReplayOptions,
   work: (send: Transport) => Promise<void>,
 ): Promise<void> {
-  const { navigationMs } = timeoutsOf(stage);
-  const { upstreamProxy } = stage.pool.options;
-  if (route.browser || skill.site?.login) {
-    const session = await openSession(stage, skill, options);
-    try {
-      const { failure, withheld } = skill.site?.login ? (session.loginProblem ?? {}) : await session.openStart();
-      if (withheld) throw new Refused(withheld);
-      if (failure) throw new StepFailure(failure.kind, failure.message);
-      return await work(through(session.context.request, navigationMs));
-    } finally {
-      await session.close();
-    }
+  if (!route.browser && !skill.site?.login) return withBareTransport(stage, skill, options.signal, work);
+  const session = await openSession(stage, skill, options);
+  try {
+    const { failure, withheld } = skill.site?.login ? (session.loginProblem ?? {}) : await session.openStart();
+    if (withheld) throw new Refused(withheld);
+    if (failure) throw new StepFailure(failure.kind, failure.message);
+    return await work(transportOf(session));
+  } finally {
+    await session.close();
   }
-  if (!upstreamProxy) return work(direct(navigationMs, options.signal));
-  const { protocol, host, username, password } = new URL(upstreamProxy);
-  const proxy = {
-    server: `${protocol}//${host}`,
-    username: decodeURIComponent(username),
-    password: decodeURIComponent(password),
-  };
-  const context = await (await import('playwright')).request.newContext({ proxy });
-  return work(through(context, navigationMs)).finally(() => context.dispose());
 }
 
 export async function replayApi(
@@ -58,8 +47,14 @@ export async function replayApi(
   const started = performance.now();
   const secrets = new Secrets(stage.env);
   const origins = new Origins(originsOf(skill));
+  let advice: string | undefined;
   try {
-    await withTransport(stage, skill, route, options, async (send) => {
+    await withTransport(stage, skill, route, options, async (transport) => {
+      const send: Transport = async (request) => {
+        const reply = await transport(request);
+        advice = reply.advice?.message;
+        return reply;
+      };
       const output = await callApi(route, {
         skill,
         inputs,
@@ -83,7 +78,10 @@ export async function replayApi(
   } catch (error) {
     options.signal?.throwIfAborted();
     if (!(error instanceof StepFailure || error instanceof Refused)) throw error;
-    report.failure = { kind: 'fast-route', message: secrets.mask(error.message) };
+    report.failure = {
+      kind: 'fast-route',
+      message: secrets.mask(advice ? `${error.message} ${advice}` : error.message),
+    };
   }
   const record = {
     id: 'fast',

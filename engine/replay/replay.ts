@@ -1,7 +1,9 @@
 // Runs a skill with no model: by its fast route if it has one that serves, and otherwise by its steps.
 
+import { adviceOn, passwordAdvice } from '../browser/access-advice.js';
 import type { RunReport, StepOutcome, StepRecord } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
+import { accessOf } from '../skill/access-of.js';
 import type { Sample } from '../skill/contract.js';
 import type { FastRoute, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
@@ -61,12 +63,29 @@ async function byBestRoute(stage: Stage, skill: Skill, options: ReplayOptions): 
   return report.failure ? report : { ...report, degraded: { kind: 'fast-route', message } };
 }
 
+/** A click may lead to a page that does not let the browser in. The step that then fails cannot know why. */
+function withAccessAdvice(skill: Skill, report: RunReport): RunReport {
+  const { failure, traffic, page } = report;
+  const last = traffic.findLast(({ type, blocked }) => type === 'document' && !blocked);
+  if (!failure || !last || ['navigation', 'login', 'password-rejected'].includes(failure.kind)) return report;
+  const plan = accessOf(skill);
+  const denied = last.status === 401 && !page?.hasPasswordField ? passwordAdvice(plan, last.url) : undefined;
+  const advice = denied ?? adviceOn(plan, last.url, last.error ?? '');
+  if (!advice || failure.message.includes(advice.message)) return report;
+  // With no password set, a 401 may as well be a session that has ended.
+  const hint =
+    denied?.kind === 'login'
+      ? 'The page has status 401. If it asks for an HTTP password, set httpCredentials.'
+      : advice.message;
+  return { ...report, failure: { ...failure, message: `${failure.message.replace(/\.?$/, '.')} ${hint}` } };
+}
+
 /** A broken skill is a report. It throws only if the browser is lost, the signal aborts, or the set-up is wrong. */
 export async function replay(stage: Stage, skill: Skill, options: ReplayOptions): Promise<RunReport> {
   const started = performance.now();
   const sample = options.sample ?? sampleWith(stage, skill, options.inputs);
   const report = await byBestRoute(stage, skill, { ...options, sample });
-  return { ...report, durationMs: Math.round(performance.now() - started) };
+  return { ...withAccessAdvice(skill, report), durationMs: Math.round(performance.now() - started) };
 }
 
 /** Asks the site, in a fresh browser, whether a step's effect happened. Undefined when that cannot be told. */

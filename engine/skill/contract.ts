@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AccessSettings } from './access.js';
 import { Target } from './target.js';
 
 export const InputValue = z.union([z.string(), z.number(), z.boolean()]);
@@ -32,7 +33,13 @@ const comparison = {
 
 /** A program that judges a run. Its texts may hold placeholders. With no comparison, the value must not be empty. */
 export const Check = z.discriminatedUnion('check', [
-  z.strictObject({ check: z.literal('output'), field: z.string().describe('A dotted path.'), ...comparison, when }),
+  z.strictObject({
+    check: z.literal('output'),
+    field: z.string().describe('A dotted path.'),
+    ...comparison,
+    like: z.unknown().optional().describe('An example. The value must be of its kind, such as an amount or such rows.'),
+    when,
+  }),
   z.strictObject({ check: z.literal('url'), ...comparison, when }),
   z.strictObject({
     check: z.literal('page'),
@@ -91,6 +98,7 @@ export const Contract = z.strictObject({
   sandbox: z.boolean().default(false).describe('Effects on this site are harmless, so they are not held back.'),
   inputs: z.record(z.string(), Input).default({}),
   secrets: z.record(z.string(), Secret).default({}).describe('Each is read from BELAY_SECRET_<NAME>.'),
+  ...AccessSettings.shape,
   output: z.record(z.string(), z.unknown()).optional().describe('JSON Schema of the output.'),
   checks: z.array(Check).default([]),
   samples: z.array(Sample).default([]),

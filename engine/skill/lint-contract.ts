@@ -1,6 +1,7 @@
 import type { Contract } from './contract.js';
 import { namesSecret } from './credentials.js';
 import { isTimezone, resolveInput, unknownInput } from './inputs.js';
+import { lintContractAccess } from './lint-access.js';
 import { type LintIssue, lintAddress, lintOrigins, originOf } from './lint-values.js';
 import { originsOf, type Skill } from './skill.js';
 import { suggestion } from './suggest.js';
@@ -74,6 +75,7 @@ export function lintContract(skill: Skill): LintIssue[] {
       : [{ path: ['url'], message: 'url must start with http:// or https://.' }]),
     ...lintOrigins(contract.origins, ['origins']),
     ...lintSite(skill),
+    ...lintContractAccess(skill),
     ...lintInputs(contract),
     ...lintSecrets(contract.secrets, ['secrets']),
     ...lintSamples(contract),

@@ -1,4 +1,7 @@
 // The safety review: what a candidate may do that the approved version may not, and words that came from a page.
+
+import { accessSecrets } from './access.js';
+import { accessOf } from './access-of.js';
 import { sameData } from './diff.js';
 import { lintSkill } from './lint.js';
 import { originOf, stringsIn } from './lint-values.js';
@@ -40,12 +43,27 @@ function secretUses(skill?: Skill): string[] {
   );
 }
 
+function accessPowers(skill?: Skill): string[] {
+  const { httpCredentials, clientCertificates, authorities } = accessOf({ contract: skill?.contract });
+  return [
+    ...httpCredentials.map((entry) => {
+      const secrets = accessSecrets({ httpCredentials: [entry] }).join(' and ');
+      return `send the secret ${secrets} to ${entry.origins.join(', ')} for HTTP authentication`;
+    }),
+    ...clientCertificates.map(
+      ({ certPath, pfxPath, origins }) => `show the client certificate ${pfxPath ?? certPath} to ${origins.join(', ')}`,
+    ),
+    ...authorities.map((path) => `trust the certificate authority in ${path}`),
+  ];
+}
+
 function permissionsOf(skill?: Skill): string[] {
   const { permissions = {}, sandbox, schedule, site } = skill?.contract ?? {};
   return [
     ...(sandbox ? ['treat the site as a sandbox, where samples and healing carry out effects'] : []),
     ...(schedule ? [`run by itself on the schedule ${schedule.cron}`] : []),
     ...(site ? [`use the login of the site "${site}"`] : []),
+    ...accessPowers(skill),
     ...(permissions.browser ?? []).map((name) => `use the browser permission ${name}`),
     ...(permissions.uploads ?? []).map((folder) => `upload files from ${folder}`),
     ...(permissions.downloads ? [`save downloads in ${permissions.downloads}`] : []),

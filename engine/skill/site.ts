@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AccessSettings } from './access.js';
 import { Secret } from './contract.js';
 import { Step } from './playbook.js';
 import { Target } from './target.js';
@@ -23,6 +24,7 @@ export const Site = z.strictObject({
   origins: z.array(z.string()).default([]).describe('Allowed for every skill of the site, such as its login service.'),
   timezone: z.string().optional().describe('Relative dates are resolved in it.'),
   concurrency: z.number().int().positive().optional(),
+  ...AccessSettings.shape,
   login: Login.optional(),
   accounts: z.record(z.string(), Account).default({}),
 });

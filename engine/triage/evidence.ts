@@ -1,4 +1,5 @@
 // Reads the cause of a failure from what the run left behind. Pure: it opens no browser.
+import { isAccessError } from '../browser/access-advice.js';
 import type { Exchange, RunReport } from '../browser/report.js';
 
 export interface Reading {
@@ -17,7 +18,7 @@ const REFUSED_INPUT =
   /\bno (results?|matches|matching|records?|such|\w+ (was |were )?found)|\bnot found\b|\b(invalid|unknown|unrecogni[sz]ed)\b|not (a )?valid|does(n't| not) exist|could(n't| not) find|nothing (found|matches)/i;
 
 function isDown({ status, error, blocked }: Exchange): boolean {
-  if (blocked) return false;
+  if (blocked || isAccessError(error ?? '')) return false;
   return status === undefined ? !!error && !/ERR_ABORTED/.test(error) : status >= 500 || status === 429;
 }
 
@@ -49,8 +50,13 @@ export function readEvidence(report: RunReport): Reading {
   const wall = isShort && (WALL.exec(said)?.[0] ?? page?.frames.find((url) => CHALLENGE_FRAME.test(url)));
   if (wall)
     return { cause: 'blocked', reason: `The site asks for proof of a person ("${wall}"). Belay solves no CAPTCHA.` };
+  // A client certificate that the site refuses breaks the connection, as an outage does.
+  const isShutOut = failure?.kind === 'login' && /clientCertificates/.test(message);
+  if (isShutOut || calls.some(({ error, type }) => type === 'document' && isAccessError(error ?? '')))
+    return { cause: 'auth', reason: message };
   const down = calls.find(isDown);
-  if (down) return { cause: 'outage', reason: `${describeCall(down)}.` };
+  if (down)
+    return { cause: 'outage', reason: /The certificate of /.test(message) ? message : `${describeCall(down)}.` };
   const notice = (isShort ? DOWN.exec(said) : DOWN.exec(page?.alerts.join(' ') ?? ''))?.[0];
   if (notice) return { cause: 'outage', reason: `The site says "${notice}".` };
   if (failure?.kind === 'navigation' && (page?.status ?? 500) >= 500) return { cause: 'outage', reason: message };
