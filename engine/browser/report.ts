@@ -36,6 +36,8 @@ export interface Failure {
   stepId?: string;
   /** The step is one of the site's shared login steps. */
   inLogin?: boolean;
+  /** The steps work, and the sample's answer has moved. `belay accept` settles it. */
+  stale?: boolean;
 }
 
 export interface StepRecord {

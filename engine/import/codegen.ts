@@ -108,6 +108,11 @@ class ScriptReader {
       this.result.environment ??= { viewport: { width, height } };
   }
 
+  private useOptions(options: unknown): undefined {
+    this.result.contextOptions = [...(this.result.contextOptions ?? []), options];
+    return this.setViewport((options as { viewport?: unknown })?.viewport);
+  }
+
   private onPage(tab: number, link: Link): Meaning | undefined {
     if (link.name === 'once' || link.name === 'on') return this.answerDialog(link.args ?? []);
     const { name, values } = this.call(link);
@@ -159,8 +164,7 @@ class ScriptReader {
 
   private onTest([root, ...links]: Link[]): undefined {
     const { name, args = [] } = links.at(-1) ?? root ?? { name: '' };
-    if (name === 'use')
-      return this.setViewport((literalOf(args[0], this.constants) as { viewport?: unknown })?.viewport);
+    if (name === 'use') return this.useOptions(literalOf(args[0], this.constants));
     const body = bodyOf(args.at(-1));
     if (!body || !/^(test|only|step|describe|beforeEach)$/.test(name))
       throw new Unconvertible(`test.${name}() has no counterpart`);
@@ -176,7 +180,7 @@ class ScriptReader {
     const last = links.at(-1);
     if (last?.name === 'newPage') return { kind: 'page', tab: Math.max(this.tab, 0), links: [] };
     if (last?.name === 'waitForEvent') return this.awaitEvent(textArgument(this.call(last).values[0]));
-    if (last?.name === 'newContext') this.setViewport((this.call(last).values[0] as { viewport?: unknown })?.viewport);
+    if (last?.name === 'newContext') this.useOptions(this.call(last).values[0]);
     else if (links[0]?.name === 'context' && last?.name !== 'close')
       throw new Unconvertible(`${last?.name}() has no counterpart`);
     return { kind: 'plumbing' };

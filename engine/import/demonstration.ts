@@ -20,6 +20,8 @@ export interface Move {
 export interface Demonstration {
   title?: string;
   environment?: Environment;
+  /** What a script gave to `test.use` and `newContext`, as it was written. */
+  contextOptions?: unknown[];
   moves: Move[];
   /** Words that the closing wait saw. A recorder may keep only their start. */
   result?: string;

@@ -11,6 +11,7 @@ import { originOf } from '../skill/lint-values.js';
 import { type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
+import { accessSettings, liftAccess } from './access.js';
 import { type Demonstration, type Move, tidyMoves, waysOf } from './demonstration.js';
 import { elementWords, freeName } from './naming.js';
 import { piercingTarget } from './selectors.js';
@@ -157,7 +158,8 @@ function outputContract(fields: string[]): Partial<Contract> {
   };
 }
 
-export function draftSkill(demonstration: Demonstration, options: DraftOptions, file?: string): Draft {
+export function draftSkill(given: Demonstration, options: DraftOptions, file?: string): Draft {
+  const demonstration = liftAccess(given, file);
   checkDraftOptions(options);
   const { name, outputs = {}, sandbox } = options;
   const warnings = [...demonstration.warnings];
@@ -189,6 +191,7 @@ export function draftSkill(demonstration: Demonstration, options: DraftOptions, 
     url: first.includes('{{') ? new URL(start.url).origin : first,
     origins: [...new Set(origins)],
     sandbox,
+    ...accessSettings(demonstration, values, origins),
     inputs: values.scrub(values.inputs, () => ''),
     secrets: values.secrets,
     ...outputContract(Object.keys(outputs)),

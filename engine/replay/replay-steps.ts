@@ -4,7 +4,7 @@ import type { RunReport } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import type { Stage } from '../browser/stage.js';
 import { StepFailure } from '../browser/step-failure.js';
-import { requestWithin, through } from '../guards/request.js';
+import { requestWithin } from '../guards/request.js';
 import type { Sample } from '../skill/contract.js';
 import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
@@ -12,9 +12,10 @@ import { judgeOutput, runChecks, type Subject } from './checks.js';
 import { blankReport, checksAt, failureOf } from './judgement.js';
 import type { ReplayOptions } from './replay.js';
 import { openSession, type Session } from './session.js';
+import { transportOf } from './transports.js';
 
 function subjectOf(session: Session): Subject {
-  const send = through(session.context.request, session.timeouts.navigationMs);
+  const send = transportOf(session);
   return {
     session,
     inputs: session.inputs,

@@ -1,7 +1,9 @@
 // What a schema cannot say: that a skill's parts agree with each other, and that it holds no credential.
+
 import type { Problem } from '../errors.js';
 import { credentialIn } from './credentials.js';
 import { type Files, SETTINGS_FILE, skillPaths } from './files.js';
+import { lintSiteAccess } from './lint-access.js';
 import { lintContract, lintSecrets, lintTimezone } from './lint-contract.js';
 import { lintPlaybook, lintSteps } from './lint-steps.js';
 import { type LintIssue, lintOrigins, lintValues } from './lint-values.js';
@@ -80,5 +82,6 @@ export function lintSettings({ sites }: Settings, files?: Files): Problem[] {
     ...lintSteps(login?.steps ?? [], ['sites', name, 'login', 'steps']),
     ...lintValues(login, { inputs: {}, secrets: login?.secrets ?? {}, output: [] }, ['sites', name, 'login']),
   ]);
+  for (const [name, site] of Object.entries(sites)) issues.push(...lintSiteAccess(site, ['sites', name]));
   return locateIssues(SETTINGS_FILE, issues, files);
 }

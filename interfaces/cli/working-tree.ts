@@ -1,8 +1,10 @@
 // What the commands that read the working tree, and not a commit, have in common.
+
 import { Ajv } from 'ajv';
 import { type Problem, UsageError } from '../../engine/errors.js';
 import { findRoot } from '../../engine/forge/git.js';
 import { variableOf } from '../../engine/secrets/secrets.js';
+import { accessSecrets } from '../../engine/skill/access.js';
 import { type Catalog, isError, parseCatalog, parseContract } from '../../engine/skill/catalog.js';
 import type { Contract } from '../../engine/skill/contract.js';
 import { type Files, readWorkingTree, skillPaths } from '../../engine/skill/files.js';
@@ -19,7 +21,8 @@ export async function openWorkingTree(): Promise<{ root: string; files: Files }>
 /** The environment variables that hold a skill's secrets, its account's included. */
 export function secretVariables({ contract, site }: Skill): string[] {
   const account = contract.account ? site?.accounts[contract.account] : undefined;
-  const shared = Object.keys(site?.login?.secrets ?? {}).map((name) => account?.secrets[name] ?? name);
+  const names = [...Object.keys(site?.login?.secrets ?? {}), ...accessSecrets(site)];
+  const shared = names.map((name) => account?.secrets[name] ?? name);
   return [...new Set([...shared, ...Object.keys(contract.secrets)].map(variableOf))];
 }
 

@@ -62,6 +62,7 @@ export interface HealResult {
   changes?: string[];
   tried: HealRecord['tried'];
   proof?: HealRecord['proof'];
+  failure?: HealRecord['failure'];
   costUsd: number;
 }
 

@@ -54,12 +54,12 @@ export function upkeepOf(
     async heal(skill, { hint } = {}) {
       await requireSkill(skill);
       const heal = await ask<Heal>('heal', names.heal(skill), { skill }, UPDATES.ask, { hint });
-      const { id, cause, reason, rung, changes, tried, proof, costUsd = 0 } = heal;
+      const { id, cause, reason, rung, changes, tried, proof, failure, costUsd = 0 } = heal;
       const proposal = heal.status === 'proposed' ? heal.published : undefined;
       return {
         ...{ outcome: outcomeOf(heal), id, skill, cause, reason, branch: proposal?.branch },
         pullRequest: proposal?.url ?? (await openFixOf(project, skill)),
-        ...{ rung, changes, tried, proof, costUsd },
+        ...{ rung, changes, tried, proof, failure, costUsd },
       };
     },
 

@@ -24,7 +24,7 @@ async function loginOf(files: Files, named: string): Promise<HandLogin> {
   const url = site.login.steps.find((step) => step.action === 'navigate')?.url ?? contracts[0]?.url;
   if (!url) throw new UsageError(`Nothing says where ${name} is. Begin its login with a navigate step.`);
   const origins = [url, ...site.origins, ...contracts.flatMap((contract) => contract.origins)];
-  return { account: accountName(name, account), url, origins, loggedIn: site.login.loggedIn };
+  return { account: accountName(name, account), url, origins, loggedIn: site.login.loggedIn, site };
 }
 
 async function logIn(named: string, options: { json?: boolean }): Promise<void> {

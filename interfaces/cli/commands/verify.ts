@@ -24,7 +24,7 @@ interface SkillResult {
 async function verifySkill(stage: Stage, skill: Skill, signal: AbortSignal): Promise<SkillResult> {
   const { verify } = await import('../../../engine/verify/verify.js');
   try {
-    const { passed, runs } = await verify(stage, skill, { times: 1, signal });
+    const { passed, runs } = await verify(stage, skill, { times: 1, findStale: true, signal });
     const samples = runs.map(
       ({ sample, report: { outcome, output, checks, failure, degraded, untested, durationMs } }) => ({
         sample,

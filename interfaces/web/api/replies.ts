@@ -8,7 +8,12 @@ const artifact = z.string().optional().describe('A reference for GET /api/artifa
 const pullRequest = z.string().optional().describe("Its address, or the file that holds a local proposal's text.");
 const Cause = z.enum(['healthy', 'flaky', 'outage', 'auth', 'blocked', 'input', 'drift']);
 const Outcome = z.enum(['passed', 'failed', 'withheld', 'uncertain']);
-export const Failure = z.object({ kind: z.string(), message: z.string(), stepId: z.string().optional() });
+export const Failure = z.object({
+  kind: z.string(),
+  message: z.string(),
+  stepId: z.string().optional(),
+  stale: z.boolean().optional(),
+});
 const Tried = z.array(z.object({ rung: z.string(), summary: z.string() }));
 const record = { id: z.string(), skill: z.string(), status: z.string(), startedAt: time, endedAt: time.optional() };
 
