@@ -39,7 +39,7 @@ async function verifySkill(
   let watched: Watched | undefined;
   try {
     for (const one of samplesOf(skill)) {
-      const { passed, runs } = await verify(stage, skill, { times: 1, samples: [one], signal });
+      const { passed, runs } = await verify(stage, skill, { times: 1, samples: [one], findStale: true, signal });
       const sessions = inspection.take(skill.name);
       for (const { sample, report } of runs) {
         const { outcome, output, checks, failure, degraded, untested, durationMs } = report;
