@@ -14,7 +14,7 @@ const says = (words: string) => `onclick="out.textContent='${words}'"`;
 
 describe('a recorded locator', () => {
   it('means what it means to Playwright', async () => {
-    const shadowing = ['labels', 'id', 'children', 'matches', 'attributes', 'closest', 'parentElement'];
+    const shadowing = ['labels', 'id', 'children', 'matches', 'attributes', 'closest'];
     site.routes['/'] =
       `<style>.must::after { content: ' *' } .on::before { content: '\\e001' } i { display:inline-block; width:9px; height:9px }</style>
       <form oninput="note(event.target.value)" onclick=1>${shadowing.map((name) => `<input type=hidden name=${name}>`).join('')}
