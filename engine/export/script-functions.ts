@@ -1,5 +1,11 @@
 // The functions that an exported script may call. Each is copied into the script only if it is used.
 
+import { readBoolean } from '../skill/booleans.js';
+import { NUMBER_FUNCTIONS } from '../skill/numbers.js';
+
+/** Belay's own code, so that a script reads a value as a run does. A test runner renames what a module imports. */
+const sourceOf = (shared: object): string => String(shared).replace(/\(0,\s*__\w+__\.(\w+)\)/g, '$1');
+
 const FUNCTIONS: Record<string, string> = {
   literal: String.raw`function literal(text) {
   return String(text).trim().replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
@@ -58,13 +64,31 @@ function day(text, timeZone) {
   const parts = { YYYY, YY: YYYY.slice(2), MMMM, MMM: MMMM.slice(0, 3), MM, M: Number(MM), DD, D: Number(DD) };
   return format.replace(/YYYY|YY|M{1,4}|DD?/g, (token) => parts[token]);
 }`,
-  toNumber: String.raw`function toNumber(text) {
-  const digits = /\d(?:[\d.,' ]*\d)?/.exec(text)?.[0].replace(/[' ]/g, '');
-  if (!digits) throw new Error(JSON.stringify(text) + ' is not a number.');
-  const grouped = /^[1-9]\d{0,2}((,\d{3})+|(\.\d{3}){2,})$/.test(digits);
-  const value = Number(grouped ? digits.replace(/\D/g, '') : digits.replace(/[.,](?=.*[.,])/g, '').replace(',', '.'));
-  return /^\D*[-−]/.test(text) ? -value : value;
+  toNumber: `function toNumber(text, notation) {
+  if (text === null) return null;
+  const { value, problem } = readNumber(text, notation);
+  if (problem) throw new Error('Read ' + JSON.stringify(text) + ', which ' + problem + '.');
+  return value;
 }`,
+  readNumber: NUMBER_FUNCTIONS.map(sourceOf).join('\n\n'),
+  languagesOf: String.raw`/** The languages in which an element's number may be written. */
+function languagesOf(locator, attribute) {
+  return locator.evaluate((element, attribute) => {
+    if (element.matches('input[type=number], input[type=range]')) return ['en'];
+    let lang;
+    for (let node = element; node && lang === undefined; node = node.getRootNode().host) lang = node.closest('[lang]')?.lang;
+    // Every browser is American unless it is told otherwise, so that says nothing of the site.
+    const locale = navigator.language === 'en-US' ? undefined : navigator.language;
+    const mayBeStandard = attribute && /^-?\d+\.\d+$/.test(element.getAttribute(attribute));
+    return [!lang || locale?.startsWith(lang + '-') ? locale : lang, mayBeStandard && 'en'].filter(Boolean);
+  }, attribute);
+}`,
+  toBoolean: `function toBoolean(text, read) {
+  const value = text === null ? null : readBoolean(text, read);
+  if (value === undefined) throw new Error('Read ' + JSON.stringify(text) + ', which is neither yes nor no.');
+  return value;
+}`,
+  readBoolean: sourceOf(readBoolean),
   part: `function part(text, pattern) {
   const found = new RegExp(pattern).exec(text);
   if (!found) throw new Error(JSON.stringify(text) + ' does not match ' + pattern + '.');
@@ -105,24 +129,75 @@ async function settle(page) {
     return extras.reduce((text, extra) => text.replace(extra.textContent.trim(), ''), element.innerText ?? element.textContent);
   }, ownText));
 }`,
+  requireAllDrawn: `/** A list that draws only the rows in view changes when it is scrolled. */
+async function requireAllDrawn(items) {
+  const before = await items.count() && await items.last().innerText();
+  const scrolled = before !== 0 && await items.last().evaluate((item) => {
+    let moved = false;
+    for (let box = item.parentElement; box; box = box.parentElement) {
+      const from = box.scrollTop;
+      box.scrollTo({ top: box.scrollHeight, behavior: 'instant' });
+      moved ||= box.scrollTop !== from;
+    }
+    return moved;
+  });
+  if (!scrolled) return;
+  await settle(items.page());
+  if ((await items.last().innerText()) !== before) throw new Error('The list changes as it scrolls. Run this skill with Belay.');
+}`,
   readTable: `async function readTable(table) {
-  const [headers, ...rows] = await table.evaluate((element) =>
-    [...element.querySelectorAll('tr:not(tfoot tr), [role=row]')].map((row) => [...row.children].map((cell) => cell.innerText)));
+  const [headers, ...rows] = await table.evaluate((element) => {
+    const rows = [...(element.closest('table') ?? element).querySelectorAll('tr:not(tfoot tr), [role=row]')];
+    const grid = rows.map(() => []);
+    rows.forEach((row, top) => {
+      // A heading or a note across the whole table is no row.
+      if (row.children.length === 1 && row.children[0].colSpan > 1 && grid[top].length === 0) return;
+      if (top > 0 && row.closest('thead')) throw new Error('The table has several rows of headers. Run this skill with Belay.');
+      let left = 0;
+      for (const cell of row.children) {
+        while (left in grid[top]) left++;
+        const right = left + (cell.colSpan ?? 1);
+        for (; left < right; left++) for (const line of grid.slice(top, top + (cell.rowSpan || 1))) line[left] = cell.innerText;
+      }
+    });
+    return grid.filter((cells) => cells.length > 0);
+  });
+  await requireAllDrawn(table.locator('tr, [role=row]'));
+  const names = headers.map((header, at) => {
+    const earlier = headers.slice(0, at).filter((other) => tidy(other) === tidy(header)).length;
+    return tidy(header) ? tidy(header) + (earlier ? ' ' + (earlier + 1) : '') : 'column' + (at + 1);
+  });
   return rows
-    .filter((cells) => cells.length === headers.length)
-    .map((cells) => Object.fromEntries(cells.map((cell, at) => [tidy(headers[at]) || 'column' + (at + 1), tidy(cell)])));
+    .filter((cells) => cells.length > 1 || headers.length === 1)
+    .map((cells) => Object.fromEntries(cells.map((cell, at) => [names[at] ?? 'column' + (at + 1), tidy(cell)])));
 }`,
   readEach: `async function readEach(items, readItem) {
   await items.first().waitFor();
-  return Promise.all((await items.all()).map(readItem));
+  const values = await Promise.all((await items.all()).map(readItem));
+  await requireAllDrawn(items);
+  return values;
 }`,
   readPages: `async function readPages(readPage, next, maxPages) {
   const pages = [await readPage()];
-  while (pages.length < maxPages && (await next.isVisible()) && (await next.isEnabled())) {
+  let failed;
+  next.page().on('response', (reply) => {
+    if (reply.status() >= 400 && /document|xhr|fetch/.test(reply.request().resourceType())) failed = reply.url();
+  });
+  next.page().on('requestfailed', (request) => {
+    if (/document|xhr|fetch/.test(request.resourceType()) && !/ABORTED/.test(request.failure().errorText)) failed = request.url();
+  });
+  while ((await next.isVisible()) && (await next.isEnabled())) {
+    if (pages.length === maxPages) {
+      console.error('The list was cut at ' + maxPages + ' pages, and has more.');
+      break;
+    }
+    failed = undefined;
     await next.click();
     await settle(next.page());
     const [before, items] = [pages.at(-1), await readPage()];
-    if (JSON.stringify(items) === JSON.stringify(before)) break;
+    const isSame = JSON.stringify(items) === JSON.stringify(before);
+    if (failed && (isSame || items.length < before.length)) throw new Error('The next page did not load: ' + failed + ' failed.');
+    if (isSame) break;
     // "Load more" keeps the earlier items on the page.
     if (JSON.stringify(items.slice(0, before.length)) === JSON.stringify(before)) pages.fill([], -1);
     pages.push(items);

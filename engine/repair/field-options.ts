@@ -34,9 +34,9 @@ const LEAST_SCORE_WITHOUT_VALUE = 0.6;
 const BETTER_PLACE_MARGIN = 0.15;
 const MOST_PLACES = 2;
 
-function gives(text: string, column: Column, expected: unknown): boolean {
+function gives({ languages }: Sighted, text: string, column: Column, expected: unknown): boolean {
   try {
-    return sameValue(convert(text, column, ''), expected);
+    return sameValue(convert(text, column, '', languages), expected);
   } catch {
     return false;
   }
@@ -44,8 +44,8 @@ function gives(text: string, column: Column, expected: unknown): boolean {
 
 /** How an element must be read to give the value, if it holds it. */
 function readingOf(element: Sighted, column: Column, expected: unknown): Column | undefined {
-  if (column.read?.startsWith('@') || gives(element.value, column, expected)) return column;
-  return gives(element.ownText, column, expected) ? { ...column, read: 'ownText' } : undefined;
+  if (column.read?.startsWith('@') || gives(element, element.value, column, expected)) return column;
+  return gives(element, element.ownText, column, expected) ? { ...column, read: 'ownText' } : undefined;
 }
 
 function isTypedIn(element: Sighted, texts: Sighted[]): boolean {
@@ -137,7 +137,7 @@ async function findAfterCaption(
   const [caption] = callingsOf(anchor.element, 'read');
   if (!caption || caption.includes('{{') || field.pattern || expected === undefined) return [];
   const pattern = `^${escapeRegExp(caption)}:? *(.+)$`;
-  const holders = texts.filter((element) => gives(element.value, { ...field, pattern }, expected));
+  const holders = texts.filter((element) => gives(element, element.value, { ...field, pattern }, expected));
   const element = holders.at(-1);
   const target =
     element && holders.every((other) => areNested(other, element)) && (await targetOfSighted(scene, element, 'read'));

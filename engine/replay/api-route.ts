@@ -49,7 +49,13 @@ function requestOf(route: ApiRoute, call: ApiCall): HttpRequest {
   return { method: route.method, url, headers, body: isVerbatim ? String(filled) : JSON.stringify(filled) };
 }
 
-function outputOf(route: ApiRoute, reply: unknown): Output {
+/** JSON.parse rounds an id that is too long for a double, and says nothing. */
+function holdsRoundedId(value: unknown): boolean {
+  if (value !== null && typeof value === 'object') return Object.values(value).some(holdsRoundedId);
+  return Number.isInteger(value) && !Number.isSafeInteger(value);
+}
+
+function outputOf(route: ApiRoute, reply: unknown, locale = 'en'): Output {
   const need = (from: unknown, path: string, name: string): unknown => {
     const value = valueAt(from, path);
     if (value === undefined) throw new StepFailure('fast-route', `The reply has no "${path}", the place of ${name}.`);
@@ -63,9 +69,14 @@ function outputOf(route: ApiRoute, reply: unknown): Output {
         return Object.fromEntries(Object.entries(each).map(([key, at]) => [key, need(value, at, `${name}.${key}`)]));
       if (value === null || typeof value === 'object') return value;
       if (format === undefined && (!type || typeof value === type)) return value;
-      return convert((format ?? '{{value}}').split('{{value}}').join(String(value)), { type }, name);
+      if (holdsRoundedId(value)) return value;
+      const text = (format ?? '{{value}}').split('{{value}}').join(String(value));
+      // A number in a JSON string may be written for a program or for a person.
+      return convert(text, { type, ...(typeof value === 'number' && { locale: 'en' }) }, name, ['en', locale]);
     };
     output[name] = shape(need(reply, path, name));
+    if (holdsRoundedId(output[name]))
+      throw new StepFailure('fast-route', `The reply gives ${name} with more digits than a number can hold.`);
   }
   return output;
 }
@@ -94,5 +105,5 @@ export async function callApi(route: ApiRoute, call: ApiCall): Promise<Output> {
   } catch {
     throw new StepFailure('fast-route', `${line} did not answer with JSON.`);
   }
-  return outputOf(route, reply);
+  return outputOf(route, reply, skill.playbook.environment.locale);
 }

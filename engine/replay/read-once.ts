@@ -6,6 +6,14 @@ import { tryAsk } from '../browser/page-calls.js';
 import type { Tab } from '../browser/settle.js';
 import type { Fingerprint } from '../skill/anchors.js';
 import type { Field } from '../skill/field.js';
+import type { Skill } from '../skill/skill.js';
+import { isWritten } from './values.js';
+
+/** A tab, with what a session adds to it. */
+export interface Reader extends Tab {
+  readonly skill?: Skill;
+  readonly warnings?: Set<string>;
+}
 
 export interface Reading {
   raw: Raw;
@@ -14,13 +22,17 @@ export interface Reading {
 
 const STILL_LOADING = /^(|[.…\-–—]+|(loading|please wait|searching|calculating|fetching)\b.{0,30})$/i;
 
+export function localeOf({ skill }: Reader): string | undefined {
+  return skill?.playbook.environment.locale;
+}
+
 export async function readOnce(
-  tab: Tab,
+  tab: Reader,
   field: Field,
   withFingerprint: boolean,
 ): Promise<Reading & { count: number; ready: boolean }> {
   const frame = await frameOf(tab.page, field.target);
-  const read = frame && (await tryAsk(frame, 'readField', field, withFingerprint));
+  const read = frame && (await tryAsk(frame, 'readField', field, withFingerprint, localeOf(tab)));
   if (!read) return { raw: null, count: 0, ready: false };
   const isList = !!(field.each || field.table);
   if (
@@ -32,6 +44,7 @@ export async function readOnce(
     return { raw: [], count: 1, ready: true };
   }
   const count = field.each ? Math.min(read.count, 1) : read.count;
-  const loading = read.busy || (typeof read.raw === 'string' && STILL_LOADING.test(read.raw));
+  const text = isWritten(read.raw) ? read.raw.text : read.raw;
+  const loading = read.busy || (typeof text === 'string' && STILL_LOADING.test(text));
   return { ...read, count, ready: count === 1 && !loading };
 }

@@ -1,30 +1,40 @@
 // Gives what was read from a page the pattern and type that its field asks for.
 
-import type { Raw } from '../browser/page/read.js';
+import type { Raw, Written } from '../browser/page/read.js';
 import { StepFailure } from '../browser/step-failure.js';
+import { readBoolean } from '../skill/booleans.js';
 import type { Column, Field } from '../skill/field.js';
-import { parseNumber } from '../skill/numbers.js';
+import { readNumber } from '../skill/numbers.js';
 
-export function convert(raw: string | null, { pattern, type }: Column, name: string): unknown {
-  if (raw === null) return null;
-  const found = pattern ? new RegExp(pattern).exec(raw) : [raw];
-  const text = found?.[1] ?? found?.[0];
-  if (text === undefined)
-    throw new StepFailure('expectation', `${name} is "${raw}", which does not match /${pattern}/.`);
-  if (type === 'boolean') return /^(true|yes|on|checked|1|✓)$/i.test(text);
-  const value = type === 'number' ? parseNumber(text) : text;
-  if (value === undefined) throw new StepFailure('expectation', `${name} is "${text}", which is not a number.`);
-  return value;
+export function isWritten(raw: Raw): raw is Written {
+  return raw !== null && typeof raw === 'object' && Array.isArray((raw as Written).languages);
 }
 
-export function typed(raw: Raw, field: Field, name: string): unknown {
+/** `languages` are those in which the page may have written a number. */
+export function convert(raw: string | null, column: Column, name: string, languages: string[] = []): unknown {
+  if (raw === null) return null;
+  const { pattern, type, read, locale, negative } = column;
+  const found = pattern ? new RegExp(pattern).exec(raw) : [raw];
+  const text = found?.[1] ?? found?.[0];
+  const refuse = (shown: string, problem: string): never => {
+    throw new StepFailure('expectation', `${name} is "${shown}", which ${problem}.`);
+  };
+  if (text === undefined) return refuse(raw, `does not match /${pattern}/`);
+  if (type === 'boolean')
+    return readBoolean(text, read) ?? refuse(text, 'is neither yes nor no. Read it with "type: string"');
+  if (type !== 'number') return text;
+  const reading = readNumber(text, { locale, languages, negative });
+  return 'value' in reading ? reading.value : refuse(text, reading.problem);
+}
+
+export function typed(raw: Raw, field: Column & Pick<Field, 'each'>, name: string): unknown {
   if (Array.isArray(raw)) return raw.map((item) => typed(item, field, name));
   if (raw === null || typeof raw === 'string') return convert(raw, field, name);
+  if (isWritten(raw)) return convert(raw.text, field, name, raw.languages);
   const columns = typeof field.each === 'object' ? field.each : {};
-  return Object.fromEntries(
-    Object.entries(raw).map(([key, cell]) => [
-      key,
-      convert(cell as string | null, columns[key] ?? {}, `${name}.${key}`),
-    ]),
-  );
+  const cells = Object.entries(raw).map(([key, cell]) => {
+    const column = { locale: field.locale, negative: field.negative, ...columns[key] };
+    return [key, typed(cell, column, `${name}.${key}`)];
+  });
+  return Object.fromEntries(cells);
 }

@@ -39,7 +39,9 @@ export function ungrounded(data: unknown, page: string): string[] {
     ...(page.match(/[-−]?\d(?:[\d.,'\u00a0\u202f]| (?=\d{3}\b))*/g) ?? []),
     ...(page.match(/\d+/g) ?? []),
   ];
-  const numbers = new Set(written.map(parseNumber).flatMap((number = Number.NaN) => [number, Math.abs(number)]));
+  // One locale for each meaning of a point and a comma.
+  const readings = written.flatMap((text) => ['en', 'de'].flatMap((locale) => parseNumber(text, { locale }) ?? []));
+  const numbers = new Set(readings.flatMap((number) => [number, Math.abs(number)]));
   const isHeld = (value: unknown): boolean =>
     typeof value === 'number' ? numbers.has(value) : typeof value !== 'string' || holdsText(page, value);
   return leavesOf(data, '')

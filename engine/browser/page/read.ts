@@ -1,12 +1,19 @@
-// Reads values, lists and tables from the page.
+// Reads values and the items of lists from the page.
 import type { Column, Field } from '../../skill/field.js';
-import { ancestorsOf, childrenOf, isVisible, shownTextOf, textOf, textWithout } from './dom.js';
+import { ancestorsOf, shownTextOf, textOf, textWithout } from './dom.js';
 import { match } from './match.js';
 import { currentValueOf, isWidget, roleOf } from './semantics.js';
-import { columnOf, headersOf, isTable } from './surroundings.js';
+import { tableRowsOf } from './tables.js';
 import { tidy } from './text.js';
 
-export type Raw = string | null | Raw[] | { [key: string]: Raw };
+/** The text of a number, with the languages in which it may be written. */
+export type Written = { text: string; languages: string[] };
+export type Raw = string | null | Written | Raw[] | { [key: string]: Raw };
+
+export interface Item {
+  element: Element;
+  raw: Raw;
+}
 
 function isDecoration(element: Element): boolean {
   if (element.matches('svg, [aria-hidden="true"], [role="img"]') || roleOf(element) === 'button') return true;
@@ -24,27 +31,45 @@ export function readValue(element: Element, read = 'text'): string | null {
   return read === 'value' || isField ? currentValueOf(element) : shownTextOf(element);
 }
 
-function readItem(item: Element, columns: Record<string, Column>): Raw {
+/** The nearest `lang`, or else the playbook's locale, which also serves where it only adds the country. */
+export function languagesOf(element: Element, locale?: string): string[] {
+  const chain = [element, ...ancestorsOf(element), document.body, document.documentElement];
+  const lang = chain.find((node) => node?.hasAttribute('lang'))?.getAttribute('lang');
+  const language = !lang || locale?.startsWith(`${lang}-`) ? locale : lang;
+  return language ? [language] : [];
+}
+
+function readColumn(element: Element, { read, type }: Column, locale?: string): Raw {
+  const text = readValue(element, read);
+  if (text === null || type !== 'number') return text;
+  // The browser writes these with a point in every language. An attribute may be for a program or for a person.
+  const isStandard =
+    element.matches('input[type="number"], input[type="range"]') ||
+    (read === 'value' && element.hasAttribute('aria-valuenow'));
+  const mayBeStandard = read?.startsWith('@') && /^-?\d+\.\d+$/.test(text);
+  return { text, languages: isStandard ? ['en'] : [...languagesOf(element, locale), ...(mayBeStandard ? ['en'] : [])] };
+}
+
+function readItem(item: Element, columns: Record<string, Column>, locale?: string): Raw {
   return Object.fromEntries(
-    Object.entries(columns).map(([name, { target, read }]) => {
-      const [element] = target ? match(target, item) : [item];
-      return [name, element ? readValue(element, read) : null];
+    Object.entries(columns).map(([name, column]) => {
+      const [element] = column.target ? match(column.target, item) : [item];
+      return [name, element ? readColumn(element, column, locale) : null];
     }),
   );
 }
 
-function readTable(table: Element): Raw[] {
-  const headers = headersOf(table);
-  return [...table.querySelectorAll('tr, [role="row"]')]
-    .filter((row) => isVisible(row) && !row.closest('tfoot') && ancestorsOf(row).find(isTable) === table)
-    .map((row) => childrenOf(row).filter((cell) => isVisible(cell) && !headers.includes(cell)))
-    .filter((cells) => cells.length > Math.min(1, headers.length - 1) && cells.length > 0)
-    .map((cells) => Object.fromEntries(cells.map((cell, at) => [columnOf(cell) || `column${at + 1}`, textOf(cell)])));
+export function itemsOf(field: Field, found: Element[], locale?: string): Item[] {
+  const { each } = field;
+  if (!each) return found[0] ? tableRowsOf(found[0]) : [];
+  return found.map((element) => ({
+    element,
+    raw: each === true ? readColumn(element, field, locale) : readItem(element, each, locale),
+  }));
 }
 
-export function readField({ each, table, read }: Field, found: Element[]): Raw {
-  if (each) return found.map((item) => (each === true ? readValue(item, read) : readItem(item, each)));
+export function readField(field: Field, found: Element[], locale?: string): Raw {
   const [element] = found;
-  if (!element) return null;
-  return table ? readTable(element) : readValue(element, read);
+  if (field.each || (field.table && element)) return itemsOf(field, found, locale).map(({ raw }) => raw);
+  return element ? readColumn(element, field, locale) : null;
 }
