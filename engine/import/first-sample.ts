@@ -1,10 +1,17 @@
 // The first sample of an imported skill, from what two replays saw.
+import { textOf } from '../skill/compare.js';
 import type { Check, Inputs, Output, Sample } from '../skill/contract.js';
 import { credentialIn } from '../skill/credentials.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import { tidyText } from './naming.js';
 
-const fold = (value: unknown): string => tidyText(String(value)).toLowerCase();
+const fold = (value: unknown): string => tidyText(textOf(value)).toLowerCase();
+/** A contract is for people to read. */
+const MOST_EXPECTED_ROWS = 50;
+
+function textsIn(value: unknown): string[] {
+  return value !== null && typeof value === 'object' ? Object.values(value).flatMap(textsIn) : [String(value)];
+}
 
 /** A regular expression for what two texts have in common: their shared words, with any number for each number. */
 export function shapeOf(first: string, second: string): string {
@@ -26,8 +33,12 @@ export function firstSample(inputs: Inputs, first: Output, second: Output): { sa
   const sample: Sample = { name: 'recorded', inputs, expect: {}, checks: [] };
   const warnings: string[] = [];
   for (const [field, value] of Object.entries(second)) {
-    if (credentialIn(String(value)) || String(value).includes('{{')) {
+    if (textsIn(value).some((text) => credentialIn(text) || text.includes('{{'))) {
       warnings.push(`The output "${field}" may hold a credential, so the sample expects no value for it.`);
+    } else if (Array.isArray(value) && (value.length > MOST_EXPECTED_ROWS || fold(value) !== fold(first[field]))) {
+      const why = value.length > MOST_EXPECTED_ROWS ? `has ${value.length} rows` : 'differed between two replays';
+      sample.checks.push({ check: 'output', field });
+      warnings.push(`The output "${field}" ${why}, so the sample expects only that there are rows.`);
     } else if (fold(value) === fold(first[field])) sample.expect[field] = value;
     else {
       sample.checks.push({ check: 'output', field, matches: shapeOf(String(first[field] ?? ''), String(value)) });
@@ -39,8 +50,11 @@ export function firstSample(inputs: Inputs, first: Output, second: Output): { sa
 
 /** The replay may have run to its end and done something other than the person did. */
 export function resultWarnings(recorded: string | undefined, output: Output): string[] {
-  const values = Object.values(output).map((value) => fold(value).replaceAll(' ', ''));
+  const values = Object.values(output).map((value) => fold(textsIn(value).join('')).replaceAll(' ', ''));
   if (!recorded || values.length === 0 || recorded.includes('{{') || credentialIn(recorded)) return [];
+  // The recorded text of a table has its headers in it, which rows have not.
+  const isTable = (value: unknown): boolean => Array.isArray(value) && typeof value[0] === 'object';
+  if (Object.values(output).some(isTable)) return [];
   if (values.some((value) => value.includes(fold(recorded).replaceAll(' ', '')))) return [];
   return [
     `The recording ended on "${recorded}", and the replay did not. Check that the sample expects the right result.`,

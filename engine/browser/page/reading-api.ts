@@ -2,24 +2,78 @@
 
 import type { Fingerprint } from '../../skill/anchors.js';
 import type { Field } from '../../skill/field.js';
+import { ancestorsOf, childrenOf, isVisible, styleOf, textOf } from './dom.js';
 import { fingerprint } from './fingerprint.js';
+import { elementOf, idOf } from './ids.js';
+import { type ListView, listView, scrollBox } from './list-view.js';
 import { match } from './match.js';
-import type { Raw } from './read.js';
-import { readField } from './read.js';
-import { isHeaderRow } from './surroundings.js';
+import { itemsOf, type Raw, readField } from './read.js';
+import { roleOf } from './semantics.js';
+import { isHeaderRow, isTable } from './surroundings.js';
+import { tableRowsOf } from './tables.js';
+
+function placesOf(field: Field): Element[] {
+  return match(field.target).filter((element) => !field.each || !isHeaderRow(element));
+}
+
+/** What an element holds, if that is a table or a list and nothing else. One item or one cell is a value. */
+function rowsIn(element: Element): { kind: 'table' } | { kind: 'list'; css: string; count: number } | undefined {
+  if (isTable(element) || roleOf(element) === 'rowgroup') {
+    const values = tableRowsOf(element).flatMap(({ raw }) => Object.values(raw ?? {}));
+    return values.length > 1 ? { kind: 'table' } : undefined;
+  }
+  const children = childrenOf(element).filter((child) => isVisible(child) && textOf(child) !== '');
+  const [first] = children;
+  if (first && textOf(first) === textOf(element)) return children.length === 1 ? rowsIn(first) : undefined;
+  if (!first || !children.every((child) => child.matches('li, [role="listitem"]'))) return undefined;
+  const item = first.localName === 'li' ? 'li' : '[role="listitem"]';
+  const isNested = element.querySelector(`:scope ${item} ${item}`) !== null;
+  const css = isNested ? `${item}:not(${item} ${item})` : item;
+  return children.length > 1 ? { kind: 'list', css, count: children.length } : undefined;
+}
+
+/** Many pagers switch off their last link with a class or a style alone. */
+function looksSwitchedOff(control: Element): boolean {
+  const { pointerEvents, cursor } = styleOf(control);
+  const isMarked = (node: Element): boolean => [...node.classList].some((name) => /(^|[-_])disabled$/i.test(name));
+  return (
+    pointerEvents === 'none' ||
+    cursor === 'not-allowed' ||
+    [control, ...ancestorsOf(control).slice(0, 1)].some(isMarked)
+  );
+}
+
+function about<T>(ask: (element: Element) => T): (id: number) => T | undefined {
+  return (id) => {
+    const element = elementOf(id);
+    return element && ask(element);
+  };
+}
 
 export const readingApi = {
   readField(
     field: Field,
     withFingerprint: boolean,
+    locale?: string,
   ): { count: number; raw: Raw; busy: boolean; fingerprint?: Fingerprint } {
-    const found = match(field.target).filter((element) => !field.each || !isHeaderRow(element));
+    const found = placesOf(field);
     const [first] = found;
     return {
       count: found.length,
-      raw: readField(field, found),
+      raw: readField(field, found, locale),
       busy: !!first?.closest('[aria-busy="true"]'),
       fingerprint: first && withFingerprint ? fingerprint(first) : undefined,
     };
   },
+  listView: (field: Field, locale?: string, scroller?: number): ListView =>
+    listView(itemsOf(field, placesOf(field), locale), scroller ? elementOf(scroller) : undefined),
+  scrollList: (scroller: number, top: number): Promise<void> | undefined =>
+    about((box) => scrollBox(box, top))(scroller),
+  /** The id of a list's last element, which tells whether it has been drawn again. */
+  lastItem(field: Field): number | undefined {
+    const last = itemsOf(field, placesOf(field)).at(-1);
+    return last && idOf(last.element);
+  },
+  rowsIn: about(rowsIn),
+  looksSwitchedOff: about(looksSwitchedOff),
 };
