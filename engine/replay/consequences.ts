@@ -1,5 +1,6 @@
 // Waits for what a step should cause: a tab, a download, a state of the page, or a person's work.
 
+import type { Download as Transfer } from 'playwright';
 import { poll } from '../browser/poll.js';
 import type { StepOutcome } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
@@ -9,6 +10,7 @@ import type { Expectation, Step } from '../skill/playbook.js';
 import { receive } from './downloads.js';
 import { awaitExpectation } from './expectation.js';
 import type { Session } from './session.js';
+import { pdfShownSince, type ShownPdf, saveShownPdf } from './shown-pdfs.js';
 
 /** How many of each there were when a step began. */
 export interface Marks {
@@ -36,6 +38,20 @@ async function awaitEvent<T>(session: Session, find: () => T | undefined, limitM
   return find();
 }
 
+async function awaitTransfer(session: Session, marks: Marks): Promise<Transfer> {
+  const { downloadMs } = session.timeouts;
+  const started = (): Transfer | undefined => session.transfers[marks.transfers];
+  const shown = (): ShownPdf | undefined => pdfShownSince(session, marks.traffic);
+  await awaitEvent(session, () => started() ?? shown(), downloadMs);
+  const pdf = started() ? undefined : shown();
+  if (pdf) await saveShownPdf(session, pdf);
+  const transfer = pdf ? await awaitEvent(session, started, downloadMs) : started();
+  if (transfer) return transfer;
+  const page = session.traffic.slice(marks.traffic).findLast(({ type }) => type === 'document');
+  const instead = page?.responseType === 'text/html' ? ` The site showed the page ${page.url.split('?')[0]}.` : '';
+  throw new StepFailure('download', `No download began.${instead}`);
+}
+
 export async function awaitCaused(
   session: Session,
   expect: Expectation,
@@ -52,8 +68,7 @@ export async function awaitCaused(
     await awaitEvent(session, () => opened() ?? started(), timeoutMs);
   }
 
-  const transfer = download ? await awaitEvent(session, started, session.timeouts.downloadMs) : watch && started();
-  if (download && !transfer) throw new StepFailure('download', 'No download began.');
+  const transfer = download ? await awaitTransfer(session, marks) : watch && started();
   if (transfer) {
     caused.download = await receive(session, transfer, download ?? {});
     session.downloads.push(caused.download);

@@ -8,8 +8,9 @@ import type { Download } from '../browser/report.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { downloadFolder, safeFileName } from '../guards/folders.js';
 import type { Expectation } from '../skill/playbook.js';
-import { fileTypeOf, isCutShort } from './file-type.js';
+import { fileTypeOf, isCutShort, isOfType } from './file-type.js';
 import type { Session } from './session.js';
+import { whyNotAFile } from './web-pages.js';
 
 /** A zip file's last marker may be followed by a comment of up to 64 KB. */
 const END_BYTES = 66_000;
@@ -56,14 +57,19 @@ export async function receive(
   try {
     await transfer.saveAs(draft);
     const { head, tail, bytes } = await endsOf(draft);
-    const type = fileTypeOf(head, name);
+    const type = await fileTypeOf(draft, head, name);
     if (isCutShort(head, tail)) throw refuse(`is cut short, at ${bytes} bytes`);
-    if (expected.type && expected.type !== type) throw refuse(`is ${type}, not ${expected.type}`);
+    if (!isOfType(type, expected.type)) throw refuse(`is ${type}, not ${expected.type}`);
+    const source = { name, url: transfer.url(), isExpected: expected.type === type };
+    const problem = type === 'text/html' && whyNotAFile(head, tail, source);
+    if (problem) throw refuse(problem);
     if (expected.name && !new RegExp(expected.name, 'i').test(name) && !name.includes(expected.name)) {
       throw refuse(`is not named like ${expected.name}`);
     }
     const folder = await downloadFolder(session.stage.root, session.skill.name, session.skill.contract);
-    return { name, type, bytes, path: await keep(draft, folder, name) };
+    // A blob has no name but its random id.
+    const fileName = type === 'application/pdf' && !parse(name).ext ? `${name}.pdf` : name;
+    return { name: fileName, type, bytes, path: await keep(draft, folder, fileName) };
   } finally {
     await rm(draft, { force: true });
   }

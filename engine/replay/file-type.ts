@@ -1,15 +1,11 @@
 // Judges a file from its content: a site that has logged you out will send its login page under any name.
 import { extname } from 'node:path';
 
+import { isWebPage } from './web-pages.js';
+
 const OFFICE = 'application/vnd.openxmlformats-officedocument';
-const SIGNATURES: [start: string, type: string][] = [
-  ['%PDF-', 'application/pdf'],
-  ['PK\x03\x04', 'application/zip'],
-  ['\x89PNG', 'image/png'],
-  ['\xff\xd8\xff', 'image/jpeg'],
-  ['GIF8', 'image/gif'],
-  ['\x1f\x8b', 'application/gzip'],
-];
+const ZIP = 'application/zip';
+const UNKNOWN = 'application/octet-stream';
 const ZIPPED: Record<string, string> = {
   '.docx': `${OFFICE}.wordprocessingml.document`,
   '.xlsx': `${OFFICE}.spreadsheetml.sheet`,
@@ -30,14 +26,30 @@ const ENDINGS: [start: string, end: string][] = [
 ];
 
 /** The name only tells apart formats that share a container, such as the kinds of plain text. */
-export function fileTypeOf(head: Buffer, name: string): string {
-  const start = head.toString('latin1');
+export async function fileTypeOf(path: string, head: Buffer, name: string): Promise<string> {
+  const start = head.toString('latin1', 0, 8);
   const extension = extname(name).toLowerCase();
-  const signed = SIGNATURES.find(([signature]) => start.startsWith(signature))?.[1];
-  if (signed) return (signed === 'application/zip' && ZIPPED[extension]) || signed;
-  if (/^(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)\b/i.test(start)) return 'text/html';
+  const isZip = start.startsWith('PK\x03\x04');
+  if (start.startsWith('%PDF-')) return 'application/pdf';
+  if (isWebPage(head, extension)) return 'text/html';
+  const asText = TEXTS[extension] ?? 'text/plain';
   const isUtf16 = /^(?:\xff\xfe|\xfe\xff)/.test(start);
-  return head.includes(0) && !isUtf16 ? 'application/octet-stream' : (TEXTS[extension] ?? 'text/plain');
+  // Text is not shown to the library, which would take a list that begins with "BMW" for a bitmap.
+  const hasControls = head.some((byte) => byte < 9 || (byte > 13 && byte < 27));
+  if (isUtf16 || !hasControls) return asText;
+
+  const { fileTypeFromFile } = await import('file-type');
+  const found = (await fileTypeFromFile(path).catch(() => undefined))?.mime;
+  if (isZip && (found ?? ZIP) === ZIP) return ZIPPED[extension] ?? ZIP;
+  return found ?? (head.includes(0) ? UNKNOWN : asText);
+}
+
+/** A skill may ask for a wider type: any zipped format is a zip file, and any binary one a stream of bytes. */
+export function isOfType(type: string, wanted = type): boolean {
+  if (wanted === ZIP)
+    return /[/+]zip$|opendocument|openxmlformats|macroenabled|-archive$|xpinstall|3mf|visio/i.test(type);
+  if (wanted === UNKNOWN) return !type.startsWith('text/') && !Object.values(TEXTS).includes(type);
+  return wanted === type;
 }
 
 /** A server that sends no length can stop early unnoticed. Some formats show it, by lacking their last marker. */
