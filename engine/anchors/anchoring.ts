@@ -19,7 +19,7 @@ function isPartOf(element: Sighted, other: Sighted): boolean {
 }
 
 export async function anchorOf(scene: Scene, element: Sighted, use: Use): Promise<FieldAnchor> {
-  const all = await survey(scene, use === 'act' ? 'controls' : 'texts');
+  const all = await survey(scene, use === 'act' ? 'controls' : 'texts', element);
   const others = all.filter((other) => (use === 'act' ? !isPartOf(element, other) : !areNested(element, other)));
   const ranked = others
     .map((other) => ({ other, score: likeness(element.fingerprint, other.fingerprint, use).score }))

@@ -26,9 +26,12 @@ function sighted(scene: Scene, frame: Frame, element: Surveyed): Sighted {
   return { ...element, frame, fingerprint: withPlaceholders(masked, scene.inputs) };
 }
 
-export async function survey(scene: Scene, kind: 'controls' | 'texts'): Promise<Sighted[]> {
+/** With `near`, the rows of a long list that are far from that element are left out. */
+export async function survey(scene: Scene, kind: 'controls' | 'texts', near?: Sighted): Promise<Sighted[]> {
   const frames = liveFrames(scene.page.mainFrame());
-  const found = await Promise.all(frames.map((frame) => tryAsk(frame, 'survey', kind)));
+  const found = await Promise.all(
+    frames.map((frame) => tryAsk(frame, 'survey', kind, frame === near?.frame ? near.id : undefined)),
+  );
   return frames.flatMap((frame, index) => (found[index] ?? []).map((element) => sighted(scene, frame, element)));
 }
 

@@ -2,7 +2,7 @@
 import { tidy } from './text.js';
 
 const closedRoots = new WeakMap<Element, ShadowRoot>();
-let memos: WeakMap<Element, unknown>[] = [];
+const memos: (Map<Element, unknown> | undefined)[] = [];
 let everything: Element[] | undefined;
 let shadowed = false;
 
@@ -16,17 +16,27 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
 
 /** Drops what was computed about the page. Every call from outside starts with it. */
 export function forget(): void {
-  memos = memos.map(() => new WeakMap());
+  memos.fill(undefined);
   everything = undefined;
 }
 
-export function memo<T>(compute: (element: Element) => T): (element: Element) => T {
-  const index = memos.push(new WeakMap()) - 1;
-  return (element) => {
-    const known = memos[index] as WeakMap<Element, T>;
-    if (!known.has(element)) known.set(element, compute(element));
-    return known.get(element) as T;
+export interface Memo<T> {
+  (element: Element): T;
+  has(element: Element): boolean;
+}
+
+export function memo<T>(compute: (element: Element) => T): Memo<T> {
+  const index = memos.push(undefined) - 1;
+  const recall = (element: Element): T => {
+    memos[index] ??= new Map();
+    const known = memos[index] as Map<Element, T>;
+    const value = known.get(element);
+    if (value !== undefined || known.has(element)) return value as T;
+    const computed = compute(element);
+    known.set(element, computed);
+    return computed;
   };
+  return Object.assign(recall, { has: (element: Element) => memos[index]?.has(element) === true });
 }
 
 export function allElements(): Element[] {
@@ -51,9 +61,12 @@ export function parentOf(node: Element): Element | undefined {
   return node.assignedSlot ?? node.parentElement ?? (node.parentNode as ShadowRoot | null)?.host;
 }
 
-export function childNodesOf(element: Element): Iterable<Node> {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return assigned.length > 0 ? assigned : (shadowOf(element) ?? element).childNodes;
+export function childNodesOf(element: Element): Node[] {
+  const nodes: Node[] = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (nodes.length > 0) return nodes;
+  // Several times quicker than iterating over `childNodes`.
+  for (let node = (shadowOf(element) ?? element).firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
 }
 
 export function isElement(node: Node): node is Element {
@@ -61,7 +74,7 @@ export function isElement(node: Node): node is Element {
 }
 
 export function childrenOf(element: Element): Element[] {
-  return [...childNodesOf(element)].filter(isElement);
+  return childNodesOf(element).filter(isElement);
 }
 
 /** Innermost first, without the body. */
@@ -77,6 +90,9 @@ export function contains(outer: Element, inner: Element): boolean {
 }
 
 export const styleOf = memo((element) => getComputedStyle(element));
+
+/** Only for calls that do not scroll. */
+export const boxOf = memo((element) => element.getBoundingClientRect());
 
 export const isRendered = memo(
   (element) => element.checkVisibility({ visibilityProperty: true }) || styleOf(element).display === 'contents',
@@ -126,6 +142,6 @@ export function shownTextOf(element: Element): string {
   return tidy(element.innerText);
 }
 
-export function hasOwnText(element: Element): boolean {
-  return [...childNodesOf(element)].some((node) => node.nodeType === Node.TEXT_NODE && tidy(node.nodeValue) !== '');
-}
+export const hasOwnText = memo((element): boolean =>
+  childNodesOf(element).some((node) => node.nodeType === Node.TEXT_NODE && tidy(node.nodeValue) !== ''),
+);

@@ -55,7 +55,16 @@ const ordersByRole = memo((): Map<Element, number> => {
   return orders;
 });
 
-function describe(element: Element): string {
+const mainHeadings = memo(
+  (body) =>
+    new Set<string | undefined>(
+      headingsIn(body)
+        .filter((heading) => heading.matches('h1'))
+        .map(textOf),
+    ),
+);
+
+const describe = memo((element): string => {
   const id = stableIdOf(element);
   const role = element.getAttribute('role');
   return [
@@ -68,7 +77,7 @@ function describe(element: Element): string {
   ]
     .filter(Boolean)
     .join('');
-}
+});
 
 export function fingerprint(element: Element): Fingerprint {
   const isField = isTypable(element) || element instanceof HTMLSelectElement;
@@ -87,9 +96,7 @@ export function fingerprint(element: Element): Fingerprint {
     rowHeader: rowHeaderOf(element),
     row: row ? textOf(row).replace(text, ' ').trim().slice(0, TEXT_LENGTH) : '',
     context: contextOf(element).slice(0, 3),
-    topLevel:
-      headingsIn(document.body).some((heading) => heading.matches('h1') && textOf(heading) === contextOf(element)[0]) ||
-      undefined,
+    topLevel: mainHeadings(document.body).has(contextOf(element)[0]) || undefined,
     neighbours: neighboursOf(element),
     attributes: attributesOf(element),
     classes: stableClassesOf(element).slice(0, 6),

@@ -8,6 +8,7 @@ import {
   isElement,
   isRendered,
   isVisible,
+  type Memo,
   memo,
   parentOf,
   textOf,
@@ -22,15 +23,36 @@ const SPLIT_TABLE_LEVELS = 5;
 const CELL_ROLES = /^(cell|gridcell|columnheader|rowheader)$/;
 const CONTROLS = 'input:not([type="hidden"]), select, textarea, button';
 
-function siblingsBefore(element: Element): Node[] {
-  const parent = parentOf(element);
-  const nodes = parent ? [...childNodesOf(parent)] : [];
-  return nodes.slice(0, nodes.indexOf(element)).reverse();
+const holdsControl = memo((element): boolean =>
+  [element, ...element.querySelectorAll(CONTROLS)].some((inner) => inner.matches(CONTROLS) && isVisible(inner)),
+);
+
+/**
+ * Gives a function that finds the nearest earlier sibling to pass a test. Each sibling is tested once at most, so
+ * asking for every row of a long list costs no more than the list.
+ */
+function nearestBefore(passes: (node: Node) => boolean): (node: Node, parent: Element) => Node | undefined {
+  const siblingsIn = memo((parent) => {
+    const nodes = childNodesOf(parent);
+    return { nodes, places: new Map(nodes.map((node, at) => [node, at])), answers: new Map<number, number>() };
+  });
+  return (node, parent) => {
+    const { nodes, places, answers } = siblingsIn(parent);
+    const start = (places.get(node) ?? 0) - 1;
+    let at = start;
+    while (at >= 0 && !answers.has(at) && !passes(nodes[at] as Node)) at--;
+    const answer = answers.get(at) ?? at;
+    for (let passed = start; passed >= at; passed--) answers.set(passed, answer);
+    return nodes[answer];
+  };
 }
 
-function holdsControl(element: Element): boolean {
-  return [element, ...element.querySelectorAll(CONTROLS)].some((inner) => inner.matches(CONTROLS) && isVisible(inner));
-}
+const hasWord = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
+const wordsOrControlBefore = nearestBefore((node) =>
+  isElement(node)
+    ? isVisible(node) && (holdsControl(node) || hasWord(textOf(node)))
+    : node.nodeType === Node.TEXT_NODE && hasWord(node.nodeValue ?? ''),
+);
 
 /** The words under a figure on a tile, or after a field with a floating label: the second of a pair. */
 export function captionAfter(element: Element): string {
@@ -51,7 +73,8 @@ export function captionAfter(element: Element): string {
 
 /** Of a strip of column titles with no roles, only the one straight above a field speaks for it. */
 function titleAbove(field: Element, strip: Element): Element {
-  const titles = field.matches('input, select') ? visibleChildrenOf(strip).filter((part) => textOf(part) !== '') : [];
+  if (!field.matches('input, select')) return strip;
+  const titles = visibleChildrenOf(strip).filter((part) => textOf(part) !== '');
   const { left, width, top } = field.getBoundingClientRect();
   const above = titles.filter((title) => {
     const box = title.getBoundingClientRect();
@@ -64,15 +87,12 @@ function titleAbove(field: Element, strip: Element): Element {
 export const captionOf = memo((element): string => {
   if (captionAfter(element)) return '';
   for (const level of [element, ...ancestorsOf(element).slice(0, CAPTION_LEVELS)]) {
-    for (const node of siblingsBefore(level)) {
-      if (isElement(node) && !isVisible(node)) continue;
+    const parent = parentOf(level);
+    if (!parent) break;
+    for (let node = wordsOrControlBefore(level, parent); node; node = wordsOrControlBefore(node, parent)) {
       if (isElement(node) && holdsControl(node)) return '';
-      const text = isElement(node)
-        ? textOf(titleAbove(element, node))
-        : node.nodeType === Node.TEXT_NODE
-          ? tidy(node.nodeValue)
-          : '';
-      if (/[\p{L}\p{N}]/u.test(text)) return text.length <= CAPTION_LENGTH ? text.replace(/\s*[:*]+$/, '') : '';
+      const text = isElement(node) ? textOf(titleAbove(element, node)) : tidy(node.nodeValue);
+      if (hasWord(text)) return text.length <= CAPTION_LENGTH ? text.replace(/\s*[:*]+$/, '') : '';
     }
   }
   return '';
@@ -110,17 +130,21 @@ export const headersOf = memo((table): Element[] => {
   return head && !hasRows ? ownHeadersOf(head) : [];
 });
 
+const holdersOfHeaders = memo(
+  (table) => new Set(headersOf(table).flatMap((header) => [header, ...ancestorsOf(header)])),
+);
+
 export function isHeaderRow(element: Element): boolean {
   const table = roleOf(element) === 'row' && ancestorsOf(element).find(isTable);
-  return !!table && headersOf(table).some((header) => element.contains(header));
+  return !!table && holdersOfHeaders(table).has(element);
 }
 
 /** An icon font draws a word, such as arrow_upward, as a picture, and a screen reader is told how to sort. */
-function wordsOfHeader(header: Element): string {
+export const wordsOfHeader = memo((header): string => {
   const isAside = (part: Element): boolean =>
     !isVisible(part) || part.matches('[class*="material-icons"], [class*="material-symbols"]');
-  return tidy(textWithout(header, isAside)) || textOf(header);
-}
+  return (tidy(textWithout(header, isAside)) || textOf(header)).replace(/\s*[▲▼↑↓⇅↕△▽]$/, '');
+});
 
 /** Found by position on the screen, which holds for spanned cells and for grids built from plain boxes alike. */
 export const columnOf = memo((element): string => {
@@ -132,24 +156,32 @@ export const columnOf = memo((element): string => {
   if (!cell || !table || isDetails) return '';
   const { left, width } = cell.getBoundingClientRect();
   const middle = left + width / 2;
-  const above = headersOf(table).filter((header) => {
-    const box = header.getBoundingClientRect();
-    return box.left <= middle && middle < box.right && textOf(header) !== '';
+  const header = headersOf(table).findLast((one) => {
+    const box = one.getBoundingClientRect();
+    return box.left <= middle && middle < box.right && textOf(one) !== '';
   });
-  const header = above.at(-1);
-  return header ? wordsOfHeader(header).replace(/\s*[▲▼↑↓⇅↕△▽]$/, '') : '';
+  return header ? wordsOfHeader(header) : '';
 });
 
 const shapeOf = memo((element): string => `${element.localName}.${element.classList[0] ?? ''}`);
 
-/** The siblings that are built as this element is, itself among them. */
-export const peersOf = memo((element): Element[] => {
-  const parent = parentOf(element);
-  const isRow = element.matches('tr, li');
-  const alike = (other: Element): boolean =>
-    isRow ? other.localName === element.localName : shapeOf(other) === shapeOf(element);
-  return parent ? visibleChildrenOf(parent).filter(alike) : [element];
+const childrenByBuild = memo((parent): Map<string, Element[]> => {
+  const groups = new Map<string, Element[]>();
+  for (const child of visibleChildrenOf(parent)) {
+    if (!groups.get(buildOf(child))?.push(child)) groups.set(buildOf(child), [child]);
+  }
+  return groups;
 });
+
+function buildOf(element: Element): string {
+  return element.matches('tr, li') ? element.localName : shapeOf(element);
+}
+
+/** The siblings that are built as this element is, itself among them. The list is shared, so do not change it. */
+export function peersOf(element: Element): Element[] {
+  const parent = parentOf(element);
+  return parent ? (childrenByBuild(parent).get(buildOf(element)) ?? []) : [element];
+}
 
 const visibleChildrenOf = memo((element): Element[] => childrenOf(element).filter(isVisible));
 
@@ -187,24 +219,33 @@ export function headingsIn(element: Element): Element[] {
   return headingsByAncestor(document.documentElement).get(element) ?? [];
 }
 
-/** A heading speaks for what follows it, unless it is shut inside a section of its own. */
-function headingFor(child: Element, parent: Element): Element | undefined {
-  if (headingsIn(parent).length === 0) return undefined;
-  for (const sibling of siblingsBefore(child).filter(isElement)) {
-    if (isHeading(sibling) && isRendered(sibling)) return sibling;
-    const [heading] = headingsIn(sibling);
-    if (heading && shapeOf(sibling) !== shapeOf(child) && textOf(sibling).length < textOf(heading).length + 40) {
-      return heading;
-    }
-  }
-  return undefined;
+function isHeadingAlone(element: Element): boolean {
+  const [heading] = headingsIn(element);
+  return !!heading && textOf(element).length < textOf(heading).length + 40;
 }
+
+const isShownHeading = (element: Element): boolean => isHeading(element) && isRendered(element);
+const headingBefore = nearestBefore((node) => isElement(node) && (isShownHeading(node) || isHeadingAlone(node)));
+
+/** A heading speaks for what follows it, unless it is shut inside a section of its own. */
+const headingFor: Memo<Element | undefined> = memo((child) => {
+  const parent = parentOf(child);
+  if (!parent || headingsIn(parent).length === 0) return undefined;
+  for (let from = child; ; ) {
+    const sibling = headingBefore(from, parent) as Element | undefined;
+    if (!sibling || isShownHeading(sibling)) return sibling;
+    if (shapeOf(sibling) !== shapeOf(child)) return headingsIn(sibling)[0];
+    // A card like this one has the same answer, which saves walking back over all the cards before it.
+    if (headingFor.has(sibling)) return headingFor(sibling);
+    from = sibling;
+  }
+});
 
 /** The names and headings of what an element sits in, innermost first. */
 export const contextOf: (element: Element) => string[] = memo((element) => {
   const parent = parentOf(element);
   if (!parent || parent === document.documentElement) return [];
-  const heading = headingFor(element, parent);
+  const heading = headingFor(element);
   const named = parent.matches('[aria-label], [aria-labelledby]') ? nameOf(parent) : '';
   const host = parent.localName.includes('-') ? (parent.getAttribute('label') ?? '') : '';
   const own = [heading ? textOf(heading) : '', named, host].filter(Boolean).map((text) => text.slice(0, 80));

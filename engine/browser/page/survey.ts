@@ -4,8 +4,9 @@ import { allElements, ancestorsOf, childrenOf, hasOwnText, isRendered, styleOf, 
 import { layerOf } from './facts.js';
 import { fingerprint } from './fingerprint.js';
 import { isPicture } from './icons.js';
-import { idOf } from './ids.js';
-import { ownTextOf, readValue } from './read.js';
+import { elementOf, idOf } from './ids.js';
+import { withoutFarRows } from './long-lists.js';
+import { languagesOf, ownTextOf, readValue } from './read.js';
 import { actionsOf, controlAround, isChecked, isDisabled, isShown, isTypable, isWidget, signsOf } from './semantics.js';
 import { isItem, isTable } from './surroundings.js';
 
@@ -35,6 +36,8 @@ export interface Surveyed {
   typable: boolean;
   value: string;
   ownText: string;
+  /** The language of its text, if the page gives one. */
+  languages: string[];
 }
 
 /** Ranking is linear in this, and real pages keep what matters near the top. */
@@ -116,12 +119,17 @@ export function surveyed(element: Element): Surveyed {
     typable: isTypable(element),
     value: isSecret ? '' : (readValue(element) ?? '').slice(0, LONGEST_VALUE),
     ownText: textOf(element).length < LONGEST_VALUE ? ownTextOf(element) : '',
+    languages: languagesOf(element, navigator.language),
   };
 }
 
-/** Controls include hidden ones, which tell where a control has been put away. */
-export function survey(kind: 'controls' | 'texts'): Surveyed[] {
-  const all = allElements().filter(kind === 'controls' ? isControl : isReadable);
+/**
+ * Controls include hidden ones, which tell where a control has been put away. With `nearId`, only what that element
+ * could be mistaken for is wanted.
+ */
+export function survey(kind: 'controls' | 'texts', nearId?: number): Surveyed[] {
+  const near = nearId === undefined ? undefined : elementOf(nearId);
+  const all = (near ? withoutFarRows(near) : allElements()).filter(kind === 'controls' ? isControl : isReadable);
   const kept = all.length > MOST_ELEMENTS ? all.filter((element) => kind === 'texts' || isWidget(element)) : all;
   return kept.slice(0, MOST_ELEMENTS).map(surveyed);
 }

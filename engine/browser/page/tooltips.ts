@@ -19,7 +19,7 @@ export function tooltipTexts(): string[] {
   const pointed = [...document.querySelectorAll('body :hover')].at(-1);
   if (!pointed) return [];
   return allElements()
-    .filter((element) => isVisible(element) && floats(element) && !contains(element, pointed))
+    .filter((element) => floats(element) && isVisible(element) && !contains(element, pointed))
     .filter((element) => areNear(element, pointed) && !element.matches('label'))
     .map(textOf)
     .filter((text) => text !== '' && text.length <= LONGEST_TOOLTIP);
