@@ -92,13 +92,17 @@ export class Expressions {
     return `${code}${onlyVisible}${nth === undefined ? '' : `.nth(${nth})`}`;
   }
 
-  private value(locator: string, { read = 'text', pattern, type }: Omit<Column, 'target'>): string {
+  private value(locator: string, { read = 'text', pattern, type, locale, negative }: Omit<Column, 'target'>): string {
     let code = read.startsWith('@')
       ? `await ${locator}.getAttribute(${quote(read.slice(1))})`
       : `await read(${locator}${read === 'ownText' ? ', true' : ''})`;
     if (pattern) code = `part(${code}, ${this.text(pattern, 'literal')})`;
-    if (type === 'boolean') return `/^(true|yes|on|checked|1|✓)$/i.test(${code})`;
-    return type === 'number' ? `toNumber(${code})` : code;
+    if (type === 'boolean') return `toBoolean(${code}, ${quote(read)})`;
+    const languages = `await languagesOf(${locator}${read.startsWith('@') ? `, ${quote(read.slice(1))}` : ''})`;
+    const given = Object.entries({ locale, negative }).map(([key, value]) =>
+      value ? `, ${key}: ${quote(value)}` : '',
+    );
+    return type === 'number' ? `toNumber(${code}, { languages: ${languages}${given.join('')} })` : code;
   }
 
   field(field: Field): string {
@@ -106,7 +110,8 @@ export class Expressions {
     const locator = this.locator(target);
     if (!each && !table) return this.value(locator, field);
     const root = target.frame ? `${this.locator(target.frame)}.contentFrame()` : 'page';
-    const columns = Object.entries(typeof each === 'object' ? each : {}).map(([name, column]) => {
+    const columns = Object.entries(typeof each === 'object' ? each : {}).map(([name, own]) => {
+      const column = { locale: field.locale, negative: field.negative, ...own };
       const cell = column.target && `${this.locator(column.target, { item: 'item' }, root)}.first()`;
       return `${quote(name)}: ${cell ? `(await ${cell}.count()) ? ${this.value(cell, column)} : null` : this.value('item', column)}`;
     });

@@ -16,6 +16,7 @@ import { takeProbes } from '../verify/probing.js';
 import { type Draft, intentOf, stablePath } from './draft.js';
 import { firstSample, resultWarnings, shownInputChecks } from './first-sample.js';
 import { freeName, wordsOf } from './naming.js';
+import { withoutOutputSchema, withRowOutputs } from './row-outputs.js';
 
 export interface Adoption {
   skill: Skill;
@@ -90,7 +91,7 @@ async function adoptReading(outer: Stage, draft: Draft, signal?: AbortSignal): P
   const stage = withSecrets(outer, draft);
   const { alternatives, points } = draft;
   const inputs = resolveInputs(draft.skill.contract, {});
-  const { playbook, anchors, effects, report } = await capture(stage, draft.skill, {
+  const { playbook, anchors, effects, report } = await capture(stage, withoutOutputSchema(draft.skill), {
     inputs,
     alternatives,
     points,
@@ -102,7 +103,10 @@ async function adoptReading(outer: Stage, draft: Draft, signal?: AbortSignal): P
   if (safer) return adoptReading(outer, safer, signal);
   const skill: Skill = {
     ...draft.skill,
-    contract: { ...draft.skill.contract, effects: { ...draft.skill.contract.effects, ...effects } },
+    contract: {
+      ...withRowOutputs(draft.skill.contract, playbook),
+      effects: { ...draft.skill.contract.effects, ...effects },
+    },
     playbook: { ...playbook, steps: playbook.steps.map((step) => reworded(step, draft)) },
     anchors,
   };

@@ -13,6 +13,7 @@ import { describeCheck } from '../skill/describe.js';
 import { schemaViolations } from '../skill/output-schema.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
+import { isOfType } from './file-type.js';
 import type { Session } from './session.js';
 
 /** What checks look at. A route with no browser has no session, and fails the checks that need a page. */
@@ -37,7 +38,7 @@ async function judgeDownloads(check: CheckOf<'download'>, downloads: Download[])
     downloads.map(({ name, type, bytes }) => `${name} (${type}, ${bytes} bytes)`).join(', ') || 'no download';
   for (const { name, type, bytes, path } of downloads) {
     const fits =
-      new RegExp(check.name ?? '').test(name) && (check.type ?? type) === type && bytes >= (check.minBytes ?? 1);
+      new RegExp(check.name ?? '').test(name) && isOfType(type, check.type) && bytes >= (check.minBytes ?? 1);
     if (fits && (!check.contains || holdsText(await readFile(path, 'utf8'), check.contains)))
       return { passed: true, actual };
   }

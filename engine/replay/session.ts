@@ -20,6 +20,7 @@ import { type Extraction, type ExtractRequest, extract } from '../verbs/extract.
 import { type ObserveRequest, observeMasked, type View } from '../verbs/observe.js';
 import { leaseFor } from './lease.js';
 import { logIn } from './login.js';
+import { downloadPdfBlobs } from './shown-pdfs.js';
 import { type StepOptions, StepRun } from './step-run.js';
 
 export type { StepOutcome } from '../browser/report.js';
@@ -203,6 +204,7 @@ export async function openSession(stage: Stage, skill: Skill, options: SessionOp
   try {
     options.signal?.throwIfAborted();
     await stage.inspector?.opened?.(session);
+    await downloadPdfBlobs(session);
     const { heldWrites } = session;
     if (heldWrites) await lease.context.route(/^https?:/, (route) => heldWrites.screen(route).catch(() => undefined));
     if (stage.pool.isRemote)

@@ -3,6 +3,7 @@ import { computeAccessibleName, getRole } from 'dom-accessibility-api';
 import { listensFor } from './activity.js';
 import { ancestorsOf, hasOwnText, isVisible, memo, parentOf, styleOf, textOf, textWithout } from './dom.js';
 import { isIconSized } from './icons.js';
+import { indexedLabelsOf, withIndexedLabels } from './labels.js';
 import { tidy } from './text.js';
 
 export const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-qa', 'data-cy'];
@@ -27,11 +28,8 @@ export const roleOf = memo((element): string => {
 
 export const nameOf = memo((element): string => {
   const hidden = !isVisible(element);
-  const name = computeAccessibleName(element, {
-    computedStyleSupportsPseudoElements: false,
-    getComputedStyle: styleOf,
-    hidden,
-  });
+  const options = { computedStyleSupportsPseudoElements: false, getComputedStyle: styleOf, hidden };
+  const name = withIndexedLabels(element, () => computeAccessibleName(element, options));
   if (tidy(name) !== '' || !WIDGET_ROLES.has(roleOf(element))) return tidy(name);
   // Text that a style sheet adds is mostly icons, so it names only what has no other name.
   const styled = tidy(computeAccessibleName(element, { computedStyleSupportsPseudoElements: true, hidden }));
@@ -39,7 +37,7 @@ export const nameOf = memo((element): string => {
 });
 
 export function labelsOf(element: Element): Element[] {
-  return [...((element as HTMLInputElement).labels ?? [])];
+  return indexedLabelsOf(element);
 }
 
 export const labelOf = memo((element): string => {
