@@ -21,6 +21,7 @@ import { type Draft, intentOf, stablePath } from './draft.js';
 import { captureToEffect, withLaterEffects } from './effects.js';
 import { firstSample, resultWarnings, shownInputChecks } from './first-sample.js';
 import { freeName, wordsOf } from './naming.js';
+import { withoutOutputSchema, withRowOutputs } from './row-outputs.js';
 
 export interface Adoption {
   skill: Skill;
@@ -125,7 +126,8 @@ export function skillFrom(draft: Draft, { playbook, anchors, secretOrigins }: Ca
     return effect ? { ...step, effect } : step;
   };
   const steps = playbook.steps.map((step) => reworded(effectOf(step), draft));
-  return { ...withSecretOrigins(draft, secretOrigins).skill, playbook: { ...playbook, steps }, anchors };
+  const { skill } = withSecretOrigins(draft, secretOrigins);
+  return { ...skill, contract: withRowOutputs(skill.contract, playbook), playbook: { ...playbook, steps }, anchors };
 }
 
 /** A request that followed a step once, and not the next time, was not its result. */
@@ -150,12 +152,16 @@ async function runForReal(
   options: CaptureOptions,
 ): Promise<Adoption & { passed: boolean }> {
   const { alternatives, points } = draft;
-  const real = await capture(stage, structuredClone({ ...draft.skill, contract: skill.contract }), {
-    ...options,
-    alternatives,
-    points,
-    approved: true,
-  });
+  const real = await capture(
+    stage,
+    structuredClone(withoutOutputSchema({ ...draft.skill, contract: skill.contract })),
+    {
+      ...options,
+      alternatives,
+      points,
+      approved: true,
+    },
+  );
   const { report } = real;
   const learned = skillFrom(draft, real);
   const ran = (id: string): boolean =>
@@ -172,7 +178,10 @@ async function runForReal(
     report.effects.length > 0
       ? `${report.effects.join(', ')} had begun: look at the site before you try again.`
       : 'No effect had begun.';
-  const contract = { ...skill.contract, effects: { ...skill.contract.effects, ...real.effects } };
+  const contract = {
+    ...withRowOutputs(skill.contract, { ...skill.playbook, steps }),
+    effects: { ...skill.contract.effects, ...real.effects },
+  };
   return {
     skill: {
       ...skill,

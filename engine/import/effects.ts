@@ -1,4 +1,5 @@
 // Finds which steps of a draft are effects, by what they are seen to send. Their words only say where to look.
+
 import type { Stage } from '../browser/stage.js';
 import { agrees, riskOfAddress, riskOfName } from '../guards/gate.js';
 import type { Risk } from '../skill/contract.js';
@@ -6,6 +7,7 @@ import { locatorTexts } from '../skill/locator.js';
 import type { Step } from '../skill/playbook.js';
 import { type Captured, type CaptureOptions, capture, effectName } from '../verify/capture.js';
 import type { Draft } from './draft.js';
+import { withoutOutputSchema } from './row-outputs.js';
 
 /** They also close a message that something has been done, so they do not show that a question was asked. */
 const ACKNOWLEDGES = /^(ok|okay|continue)$/i;
@@ -70,7 +72,12 @@ export async function captureToEffect(
   let [draft, admitted] = [given, options.admitted ?? []];
   for (;;) {
     const { alternatives, points } = draft;
-    const captured = await capture(stage, draft.skill, { ...options, alternatives, points, admitted });
+    const captured = await capture(stage, withoutOutputSchema(draft.skill), {
+      ...options,
+      alternatives,
+      points,
+      admitted,
+    });
     const { rehearsed, report } = captured;
     const needed = neededWrite(captured, draft);
     const loading = captured.heldAtLoad.filter((line) => !admitted.includes(line));

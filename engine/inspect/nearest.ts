@@ -1,12 +1,15 @@
 // The elements that come closest to a target that failed, each with the reason that it was not taken.
+
 import type { Frame } from 'playwright';
 import { textLikeness } from '../anchors/words.js';
 import { frameOf } from '../browser/locate.js';
+import { withFound } from '../browser/locators.js';
 import type { Surveyed } from '../browser/page/survey.js';
 import { fold } from '../browser/page/text.js';
 import { idOfHandle, liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { Session } from '../replay/session.js';
 import { describeTarget } from '../skill/describe.js';
+import { locatorTexts, parseLocator } from '../skill/locator.js';
 import type { Target } from '../skill/target.js';
 
 export interface NearMatch {
@@ -40,19 +43,26 @@ const LEAST_SCORE = 0.25;
 const SAME_ROLE_SCORE = 0.25;
 const LONGEST_TEXT = 80;
 
-/** A key that is unknown here, such as a locator's source, gives the texts that it quotes. */
 function wantedBy(target: Target): Wanted {
-  const { role, name, label, placeholder, text, testId, beside, column, hasText, css, xpath, ...others } = target;
-  const source = Object.values<unknown>(others)
-    .filter((value) => typeof value === 'string')
-    .join(' ');
-  const roles = [...source.matchAll(/getByRole\(\s*['"](\w+)/g)].map(([, found]) => found);
-  const quoted = [...source.matchAll(/(['"`])(.+?)\1/g)].map(([, , found]) => found);
-  const words = [name, label, placeholder, text, testId, beside, column, hasText, ...quoted];
+  const { role, name, label, placeholder, text, testId, beside, column, hasText, css, xpath, locator } = target;
+  const calls = locator ? parseLocator(locator) : [];
+  const firstOf = (call: string): string | undefined =>
+    calls.findLast((one) => one.name === call)?.values[0]?.toString();
+  const words = [
+    name,
+    label,
+    placeholder,
+    text,
+    testId,
+    beside,
+    column,
+    hasText,
+    ...(locator ? locatorTexts(locator) : []),
+  ];
   return {
-    role: role ?? roles.at(-1),
-    words: words.filter((word): word is string => Boolean(word) && !roles.includes(word)),
-    selector: css ? `css=${css}` : xpath && `xpath=${xpath}`,
+    role: role ?? firstOf('getByRole'),
+    words: words.filter((word): word is string => Boolean(word)),
+    selector: css ? `css=${css}` : xpath ? `xpath=${xpath}` : firstOf('locator'),
   };
 }
 
@@ -81,7 +91,10 @@ async function idsBySelector(frame: Frame, selector: string | undefined): Promis
 async function candidatesIn(frame: Frame, target: Target, wanted: Wanted): Promise<Candidate[]> {
   const { frame: _, nth: __, ...own } = target;
   // A bad selector is what may have gone wrong, and must not hide the other matches.
-  const matches = (await tryAsk(frame, 'find', own).catch(() => undefined)) ?? [];
+  const matches =
+    (await withFound(frame, own)
+      .then((found) => tryAsk(frame, 'find', found))
+      .catch(() => undefined)) ?? [];
   const selected = await idsBySelector(frame, wanted.selector).catch((): number[] => []);
   const found = await Promise.all([
     tryAsk(frame, 'survey', 'controls'),

@@ -16,6 +16,7 @@ import { schemaViolations } from '../skill/output-schema.js';
 import { fillAll } from '../skill/placeholders.js';
 import { isLike } from '../skill/shape.js';
 import type { Target } from '../skill/target.js';
+import { isOfType } from './file-type.js';
 import { passwordRefusal } from './navigation.js';
 import type { Session } from './session.js';
 
@@ -56,7 +57,7 @@ async function judgeDownloads(check: CheckOf<'download'>, downloads: Download[])
     downloads.map(({ name, type, bytes }) => `${name} (${type}, ${bytes} bytes)`).join(', ') || 'no download';
   for (const { name, type, bytes, path } of downloads) {
     const fits =
-      new RegExp(check.name ?? '').test(name) && (check.type ?? type) === type && bytes >= (check.minBytes ?? 1);
+      new RegExp(check.name ?? '').test(name) && isOfType(type, check.type) && bytes >= (check.minBytes ?? 1);
     if (fits && (!check.contains || holdsText(await readFile(path, 'utf8'), check.contains)))
       return { passed: true, actual };
   }

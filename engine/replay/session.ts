@@ -23,6 +23,7 @@ import { type ObserveRequest, observeMasked, type View } from '../verbs/observe.
 import { EnteredFields } from './entered-fields.js';
 import { leaseFor } from './lease.js';
 import { logIn } from './login.js';
+import { downloadPdfBlobs } from './shown-pdfs.js';
 import { type StepOptions, StepRun } from './step-run.js';
 
 export type { StepOutcome } from '../browser/report.js';
@@ -242,6 +243,7 @@ export async function openSession(stage: Stage, skill: Skill, options: SessionOp
   try {
     options.signal?.throwIfAborted();
     await stage.inspector?.opened?.(session);
+    await downloadPdfBlobs(session);
     if (options.capturing) await lease.context.addInitScript('window.__belayStudies = true');
     if (options.exploring) await session.holdWrites();
     if (stage.pool.isRemote)
