@@ -1,0 +1,15 @@
+import { test, expect } from '@playwright/test';
+
+test('test', async ({ page }) => {
+  await page.goto('http://127.0.0.1:4500/');
+  await page.getByRole('textbox', { name: 'Username:' }).click();
+  await page.getByRole('textbox', { name: 'Username:' }).fill('ops');
+  await page.getByRole('textbox', { name: 'Password:' }).click();
+  await page.getByRole('textbox', { name: 'Password:' }).fill('cedar-Lantern-58');
+  await page.getByRole('button', { name: 'Sign In' }).click();
+  await page.getByRole('link', { name: 'config:* (3)' }).dblclick();
+  await page.getByRole('link', { name: 'banner' }).click();
+  await page.locator('#stringValue').click();
+  await page.locator('#stringValue').fill('Closed for stocktaking on Monday');
+  await page.getByRole('button', { name: 'Save' }).click();
+});
