@@ -40,7 +40,7 @@ export function contractText(contract: Contract): string {
   const value = withoutEmpty({ ...contract, samples: contract.samples.map(withoutEmpty) });
   return writeYaml(
     value,
-    header('contract', 'What the skill must do and may touch. It is yours: Belay never edits it.'),
+    header('contract', 'What the skill must do and may touch. It is yours: nothing automatic edits it.'),
   );
 }
 
