@@ -1,0 +1,15 @@
+import { test, expect } from '@playwright/test';
+
+test('test', async ({ page }) => {
+  await page.goto('http://127.0.0.1:4500/');
+  await page.locator('input[name="username"]').click();
+  await page.locator('input[name="username"]').fill('ops');
+  await page.locator('input[name="password"]').click();
+  await page.locator('input[name="password"]').fill('maple-Signal-73');
+  await page.getByRole('button', { name: 'Login' }).click();
+  await page.getByRole('link', { name: 'Queues', exact: true }).click();
+  await page.getByRole('heading', { name: 'Add a new queue' }).click();
+  await page.locator('input[name="name"]').click();
+  await page.locator('input[name="name"]').fill('returns.pending');
+  await page.getByRole('button', { name: 'Add queue' }).click();
+});
