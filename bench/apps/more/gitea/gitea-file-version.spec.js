@@ -1,0 +1,16 @@
+import { test, expect } from '@playwright/test';
+
+test('test', async ({ page }) => {
+  await page.goto('http://127.0.0.1:4500/user/login');
+  await page.getByRole('textbox', { name: 'Username or Email Address *' }).click();
+  await page.getByRole('textbox', { name: 'Username or Email Address *' }).fill('ops');
+  await page.getByRole('textbox', { name: 'Password' }).click();
+  await page.getByRole('textbox', { name: 'Password' }).fill('cedar-Lantern-58');
+  await page.getByRole('button', { name: 'Sign In' }).click();
+  await page.getByRole('link', { name: 'Explore' }).click();
+  await page.getByRole('searchbox', { name: 'Search repos…' }).click();
+  await page.getByRole('searchbox', { name: 'Search repos…' }).fill('invoicing');
+  await page.getByRole('searchbox', { name: 'Search repos…' }).press('Enter');
+  await page.getByRole('link', { name: 'invoicing' }).click();
+  await page.getByRole('link', { name: 'VERSION', description: 'VERSION' }).click();
+});
