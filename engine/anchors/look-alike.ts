@@ -95,6 +95,9 @@ export function mistakenRival(
     if (isPeer(rival) && rival.ordinal !== old.ordinal) return picks.length === 0 && now.ordinal === rival.ordinal;
     const theirs = likeness(rival, now, use);
     if (!theirs.sameKey && Math.max(theirs.meaning, theirs.identity) < RESEMBLANCE) return false;
+    // An icon borrows the words beside it. It has no claim on a worded control that keeps the old one's id.
+    const isOnlyNearby = use === 'act' && isIcon(rival) && !isIcon(old) && !isIcon(now);
+    if (isOnlyNearby && !theirs.sameKey && likeness(old, now, use).sameKey) return false;
     // A box that listens for clicks has so few signals that everything resembles it.
     const isBox = use === 'act' && !rival.role && !!old.role && now.role === old.role;
     if (isBox && !theirs.sameKey && theirs.meaning < RESEMBLANCE) return false;

@@ -6,7 +6,16 @@ import { nextChange } from './causes.js';
 import { complaints } from './complaints.js';
 import { allElements, ancestorsOf, isVisible, shadowOf, shownTextOf } from './dom.js';
 import { changedFields, noteEntered } from './entered.js';
-import { coverOf, type ElementFacts, factsOf, hitTest, layerOf, obstacleTo, surfaceOf } from './facts.js';
+import {
+  coverOf,
+  type ElementFacts,
+  factsOf,
+  hitTest,
+  isBehindDialog,
+  layerOf,
+  obstacleTo,
+  surfaceOf,
+} from './facts.js';
 import {
   chooseOption,
   customOption,
@@ -84,6 +93,7 @@ function look(target: Target | undefined, options: LookOptions): { count: number
   const [element] = found;
   if (!element || found.length > 1) return { count: found.length };
   const pointer = options.toAct === 'pointer';
+  if (options.patient && !pointer && target && isBehindDialog(element)) return 'busy';
   const hit = pointer ? hitTest(surfaceOf(element)) : {};
   const sighting: Sighting = {
     id: idOf(element),

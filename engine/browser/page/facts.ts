@@ -133,3 +133,13 @@ export function obstacleTo(element: Element, covering: Element | undefined): str
   if (cover) return `is covered by "${textOf(layerOf(cover) ?? cover).slice(0, 60) || cover.localName}"`;
   return element.closest('[inert]') ? 'is covered by a dialog' : undefined;
 }
+
+/** A dialog that is still closing keeps the keyboard, so what is typed for the field behind it would be lost. */
+export function isBehindDialog(element: Element): boolean {
+  const dialogs = [...document.querySelectorAll(DIALOGS)].filter(
+    (dialog) => !contains(dialog, element) && isVisible(dialog),
+  );
+  const cover = dialogs.length > 0 && coverOf(element);
+  const layer = cover && layerOf(cover);
+  return !!layer && !contains(layer, element) && dialogs.some((dialog) => contains(layer, dialog));
+}
