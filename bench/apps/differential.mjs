@@ -12,7 +12,10 @@ import { runScript } from './plain.mjs';
 const AT_ONCE = 4;
 
 async function compareElement(session, element, seen) {
-  const locator = await element.normalize();
+  const locator = await element.normalize().catch(async (error) => {
+    if ((await element.count()) > 0) throw error;
+  });
+  if (!locator) return undefined;
   const source = String(locator);
   const [id, other] = await idsOfLocator(session.page.mainFrame(), locator);
   // Playwright gives a button's locator for the parts of the button too.
@@ -28,13 +31,22 @@ async function compareElement(session, element, seen) {
 }
 
 async function comparePage(session, most) {
-  const elements = await session.page.locator('body *').filter({ visible: true }).all();
-  // Evenly spread, so that the head of a long page does not stand for all of it.
-  const stride = Math.max(1, elements.length / most);
-  const queue = elements.filter((_, index) => Math.floor(index / stride) !== Math.floor((index - 1) / stride)).values();
+  // Marked first, because a live page redraws, and a place in a list of elements would then name another one.
+  const count = await session.page
+    .locator('body *')
+    .filter({ visible: true })
+    .evaluateAll((elements, most) => {
+      // Evenly spread, so that the head of a long page does not stand for all of it.
+      const stride = Math.max(1, elements.length / most);
+      const chosen = elements.filter((_, index) => Math.floor(index / stride) !== Math.floor((index - 1) / stride));
+      for (const [index, element] of chosen.entries()) element.setAttribute(`data-compared-${index}`, '');
+      return chosen.length;
+    }, most);
+  const queue = Array(count).keys();
   const [seen, rows] = [new Set(), []];
   const work = async () => {
-    for (const element of queue) rows.push(await compareElement(session, element, seen));
+    for (const index of queue)
+      rows.push(await compareElement(session, session.page.locator(`[data-compared-${index}]`), seen));
   };
   await Promise.all(Array.from({ length: AT_ONCE }, work));
   return rows.filter(Boolean);

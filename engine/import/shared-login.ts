@@ -1,10 +1,7 @@
 // Lifts the login that a recording begins with into the site's shared login, and finds how to tell that it holds.
-import { type Sighted, survey, targetOfSighted } from '../anchors/survey.js';
-import { countOf } from '../browser/locate.js';
-import { settle } from '../browser/settle.js';
 import type { Stage } from '../browser/stage.js';
 import { secretsIn, typedText } from '../guards/step-values.js';
-import { openSession, type Session } from '../replay/session.js';
+import type { Session } from '../replay/session.js';
 import { variableOf } from '../secrets/secrets.js';
 import { credentialIn } from '../skill/credentials.js';
 import { originOf } from '../skill/lint-values.js';
@@ -13,6 +10,7 @@ import type { Site } from '../skill/site.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
 import { capture } from '../verify/capture.js';
+import { firstHiddenFromStrangers, signsOfLogin } from '../verify/login-sign.js';
 import { requireReplayed, skillFrom, withSecretOrigins, withSecrets } from './adopt.js';
 import type { Draft } from './draft.js';
 import { loginLength, withAccountFixed } from './login-opening.js';
@@ -20,56 +18,8 @@ import { loginLength, withAccountFixed } from './login-opening.js';
 /** The login worked, but cannot stand apart from the recording. The message says why. */
 export class NotLifted extends Error {}
 
-const LEAVES = /\b(log|sign)[\s_-]?(out|off)\b/i;
-const ABOUT_ACCOUNT = /account|profile|user|avatar/i;
-const MOST_SIGNS = 12;
 /** A login service may ask for consent, or whether to stay signed in, before it hands back. */
 const MOST_QUESTIONS = 2;
-
-/** The likeliest to be shown on every page, and only to someone who is logged in, comes first. */
-function promiseOf({ fingerprint: print, signs }: Sighted, user: string[]): number {
-  const words = [print.name, print.text, ...Object.values(print.attributes), ...print.classes].join(' ');
-  return (
-    8 * Number(LEAVES.test(words)) +
-    4 * Number(ABOUT_ACCOUNT.test(words) || user.includes(print.text)) +
-    2 * Number(print.path.some((part) => /header|nav/.test(part))) +
-    Number(signs.length > 0) -
-    6 * Number(/\d/.test(print.text)) -
-    Number(print.path.some((part) => /alert|status|toast/.test(part))) * 9
-  );
-}
-
-/** Things that came into sight with the login. */
-async function signsOfLogin(session: Session, user: string[]): Promise<Target[]> {
-  const shown = (await survey(session, 'controls')).filter(({ visible, fresh }) => visible && fresh);
-  const best = shown.sort((a, b) => promiseOf(b, user) - promiseOf(a, user)).slice(0, MOST_SIGNS);
-  const targets = await Promise.all(best.map((element) => targetOfSighted(session, element, 'act')));
-  return targets.filter((target) => target !== undefined).filter(({ nth }) => nth === undefined);
-}
-
-/** Those of the signs that a visit to the landing page shows, with the session of `loggedIn` or with none. */
-async function shownAt(session: Session, url: string, signs: Target[]): Promise<Target[]> {
-  await session.runStep({ id: 'landing', intent: 'Open the site', action: 'navigate', url }, { watch: true });
-  await settle(session);
-  const counts = await Promise.all(signs.map((sign) => countOf(session.page, sign)));
-  return signs.filter((_, index) => counts[index]);
-}
-
-async function firstHiddenFromStrangers(
-  stage: Stage,
-  skill: Skill,
-  url: string,
-  signs: Target[],
-  signal?: AbortSignal,
-): Promise<Target | undefined> {
-  const stranger = await openSession(stage, skill, { inputs: {}, effects: { mode: 'stop' }, exploring: true, signal });
-  try {
-    const shown = await shownAt(stranger, url, signs);
-    return signs.find((sign) => !shown.includes(sign));
-  } finally {
-    await stranger.close();
-  }
-}
 
 interface Login {
   skill: Skill;
@@ -91,8 +41,7 @@ async function replayLogin(stage: Stage, draft: Draft, length: number, signal?: 
   const seen = { landing: '', signs: [] as Target[] };
   const atEnd = async (session: Session): Promise<void> => {
     seen.landing = session.page.url();
-    // A greeting that shows only straight after the login is no sign that it holds.
-    seen.signs = await shownAt(session, seen.landing, await signsOfLogin(session, user));
+    seen.signs = await signsOfLogin(session, seen.landing, user);
   };
   const captured = await capture(stage, only, { inputs: {}, alternatives, points, inLogin: true, atEnd, signal });
   requireReplayed(captured.report, 'The login');

@@ -7,6 +7,8 @@ import { replay } from '../replay/replay.js';
 import type { Inputs } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import type { Skill } from '../skill/skill.js';
+import type { Target } from '../skill/target.js';
+import { withNewLoginSign } from '../verify/login-sign.js';
 import { hasAnchors, missesOnlyExpected, watchSteps } from '../verify/moved-answer.js';
 import { markIfStale } from '../verify/stale-sample.js';
 import { holds, sampleInputs, samplesOf } from '../verify/verify.js';
@@ -22,6 +24,8 @@ export interface Triage {
   /** It does not fail on every run, so recorded failures stand in for "fails now". */
   intermittent: boolean;
   ailing?: Ailment;
+  /** The login works, and this shows it where the old `loggedIn` no longer does. */
+  loggedIn?: Target;
 }
 
 export interface TriageOptions {
@@ -42,7 +46,7 @@ function isClean(report: RunReport): boolean {
   return holds(report) && !report.degraded;
 }
 
-type Explained = Reading & { report?: RunReport };
+type Explained = Reading & Partial<Pick<Triage, 'report' | 'loggedIn'>>;
 
 /** Every step ran and a check failed: either the data moved on, or a step went astray unnoticed. */
 async function explainWrongResult(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained> {
@@ -63,11 +67,25 @@ async function explainWrongResult(stage: Stage, skill: Skill, run: Run, signal?:
   return { cause: 'input', reason: `Every step does what it did, so the contract's checks look stale. ${message}` };
 }
 
+/** A page that asks a further question is no login either, so the skill must get somewhere from it. */
+async function explainLogin(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained | undefined> {
+  const { failure, page } = run.report;
+  const steps = skill.site?.login?.steps ?? [];
+  const ranToEnd = failure?.kind === 'login' && failure.inLogin && !failure.stepId && !page?.hasPasswordField;
+  const signed = ranToEnd && !steps.some(({ actor }) => actor) && (await withNewLoginSign(stage, skill, signal));
+  if (!signed) return undefined;
+  const report = await replay(stage, signed, { inputs: run.inputs, effects: { mode: 'stop' }, careful: true, signal });
+  if (!holds(report) && !report.steps.slice(1).some(({ status }) => status === 'ok')) return undefined;
+  const reason = 'The login works, but the page no longer shows what loggedIn names.';
+  return { cause: 'drift', reason, loggedIn: signed.site?.login?.loggedIn };
+}
+
 async function explain(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained> {
   const { degraded, failure } = run.report;
   if (degraded && holds(run.report))
     return { cause: 'drift', reason: `The fast route fails, and the steps serve in its place. ${degraded.message}` };
   const reading = readEvidence(run.report);
+  if (reading.cause === 'auth') return (await explainLogin(stage, skill, run, signal)) ?? reading;
   if (reading.cause === 'input') return { ...reading, reason: `A sample's inputs are stale. ${reading.reason}` };
   return reading.cause === 'drift' && failure?.kind === 'check'
     ? explainWrongResult(stage, skill, run, signal)

@@ -6,7 +6,8 @@ import type { Skill } from '../skill/skill.js';
 const START = 'login-start';
 const END = 'logged-in';
 
-export function loginAsSkill(skill: Skill): Skill {
+/** Without `withSign`, the steps end before the check for `loggedIn`. */
+export function loginAsSkill(skill: Skill, { withSign = true } = {}): Skill {
   const { login, anchors = { version: 1, steps: {} } } = skill.site ?? {};
   if (!login) throw new Error(`The site of ${skill.name} has no login steps to mend.`);
   const start: Step = { id: START, intent: 'Open the site', action: 'navigate', url: skill.contract.url };
@@ -22,7 +23,7 @@ export function loginAsSkill(skill: Skill): Skill {
     playbook: {
       ...skill.playbook,
       fast: undefined,
-      steps: [...(login.steps[0]?.action === 'navigate' ? [] : [start]), ...login.steps, end],
+      steps: [...(login.steps[0]?.action === 'navigate' ? [] : [start]), ...login.steps, ...(withSign ? [end] : [])],
     },
     anchors,
   };

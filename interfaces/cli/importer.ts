@@ -10,14 +10,16 @@ import { writeEditorSchemas } from '../../engine/import/scaffold.js';
 import { newLoginFiles } from '../../engine/import/site-entry.js';
 import type { Source } from '../../engine/import/sources.js';
 import { isError, parseSettings, skillNames } from '../../engine/skill/catalog.js';
-import type { Inputs, Output } from '../../engine/skill/contract.js';
+import type { Inputs, Output, Schedule } from '../../engine/skill/contract.js';
 import { skillPaths, writeFiles } from '../../engine/skill/files.js';
 import { lintSkill } from '../../engine/skill/lint.js';
+import { lintTimezone } from '../../engine/skill/lint-contract.js';
 import type { Settings } from '../../engine/skill/settings.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { suggestion } from '../../engine/skill/suggest.js';
 import { skillFiles } from '../../engine/skill/write.js';
 import { asRecorded } from '../../engine/verify/as-recorded.js';
+import { cronCalendars } from '../../schedules/cron.js';
 import type { Project } from '../../worker/project.js';
 import type { Chosen } from './import-choices.js';
 import { ImportReplays, type ImportSource } from './import-replay.js';
@@ -40,6 +42,8 @@ export interface ImportOptions extends DebugFlags {
   force?: boolean;
   approve?: boolean;
   shareLogin?: boolean;
+  schedule?: string;
+  timezone?: string;
   json?: boolean;
 }
 
@@ -100,6 +104,18 @@ function draftOf(
   return draft;
 }
 
+/** Checked before any replay, since one of them may be a real order. */
+function scheduleOf({ schedule: cron, timezone }: ImportOptions): Schedule | undefined {
+  if (cron === undefined) {
+    if (timezone !== undefined) throw new UsageError('--timezone is the time zone of a schedule. Add --schedule.');
+    return undefined;
+  }
+  const calendars = cronCalendars(cron);
+  const refused = 'refused' in calendars ? calendars.refused : lintTimezone(timezone, [])[0]?.message;
+  if (refused) throw new UsageError(refused);
+  return { cron, timezone: timezone ?? 'UTC' };
+}
+
 async function save(root: string, skill: Skill, file: string, notes: string[]): Promise<Imported> {
   const { name, contract, playbook } = skill;
   const problems = lintSkill(skill, { draft: true });
@@ -123,6 +139,7 @@ export async function importSources(
   sources: ImportSource[],
   options: ImportOptions,
 ): Promise<{ imported: Imported[]; refused: { file: string; error: Error }[] }> {
+  const schedule = scheduleOf(options);
   const { root, files } = await openWorkingTree();
   let settings = parseSettings(files);
   const taken = new Set(skillNames(files));
@@ -170,6 +187,7 @@ export async function importSources(
     if (!source.demonstration && (foundLater || Object.keys(draft.recordedSecrets).length > 0)) {
       notes.push(`${source.file}: It holds a secret in clear. The skill does not. Keep this file out of git.`);
     }
+    if (schedule) skill = { ...skill, contract: { ...skill.contract, schedule } };
     const saved = await save(root, skill, source.file, notes);
     const { output = saved.output, untested, login } = adoption ?? {};
     return { ...saved, output, untested, login, site: skill.contract.site, trace: replays.traces.get(name) };

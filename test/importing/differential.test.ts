@@ -6,10 +6,16 @@ import { setScene } from '../browser/scene.js';
 
 const { stage } = await setScene();
 
-it("imports Playwright's locator for each of 2,000 elements of real applications to a target that finds it", { timeout: 900_000 }, async () => {
+it("imports Playwright's locator for each of 2,000 elements of real applications to a target that finds it", {
+  timeout: 900_000,
+}, async () => {
   const rows = [];
   for (const app of await loadApps([])) rows.push(...(await compareApp(stage, app, 330)));
-  console.log(rows.length, rows.filter(({ target }) => target?.locator).length, Object.entries(Object.groupBy?.(rows, ({task}) => task) ?? {}));
+  console.log(
+    rows.length,
+    rows.filter(({ target }) => target?.locator).length,
+    Object.entries(Object.groupBy?.(rows, ({ task }) => task) ?? {}),
+  );
   expect(rows.filter(({ same }) => !same)).toEqual([]);
   expect(rows.length).toBeGreaterThanOrEqual(2000);
   // Keeping every locator as it came would agree with Playwright too, and leave nothing to heal by.

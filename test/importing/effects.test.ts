@@ -72,7 +72,7 @@ describe('an effect', () => {
 });
 
 describe('housekeeping', () => {
-  it('stops no harmless step, and does not leave the browser', async () => {
+  it('stops no harmless step, and is sent only by the last replay, which runs as a sample does', async () => {
     site.routes = {
       '/': `<a href=/stock>Stock</a>`,
       '/stock': `<button role=tab onclick="${post('/api/x1', "'tab=2'")}; more.hidden = false">Levels</button>
@@ -82,9 +82,10 @@ describe('housekeeping', () => {
     };
     const { skill } = await imported([link('Stock'), `getByRole('tab').click()`, press('Details')]);
     expect([effectsOf(skill), skill.contract.samples[0].expect]).toEqual([[], { out: 'Nine' }]);
-    expect(
-      writes().filter((line) => line === 'POST /api/x1' || line.includes('preferences')).length,
-    ).toBeLessThanOrEqual(2);
+    expect(writes().filter((line) => /x1|preferences/.test(line))).toEqual([
+      'POST /api/x1',
+      'POST /api/user/preferences',
+    ]);
     expect((await run(skill)).outcome).toBe('passed');
   });
 

@@ -86,6 +86,19 @@ describe('belay import and belay verify', () => {
     expect((await belay('import', 'old/Log In.json', '--no-replay')).json.error).toContain('skills/log-in exists');
   });
 
+  it('gives a skill its schedule, and refuses one that could not fire', async () => {
+    const { belay, git } = repository({ 'r.json': { steps: [{ type: 'navigate', url: 'https://shop.test/' }] } });
+    const bring = (...flags: string[]) => belay('import', 'r.json', '--no-replay', '--schedule', ...flags);
+    expect((await bring('every day')).json.error).toContain('"every day" is not valid');
+    expect((await bring('0 6 * * *', '--timezone', 'Lisbon')).json.error).toContain('not a time zone');
+    await bring('0 6 * * *', '--timezone', 'Europe/Lisbon');
+    git('add', '-A');
+    expect(parse(git('show', ':skills/r/contract.yaml')).schedule).toEqual({
+      cron: '0 6 * * *',
+      timezone: 'Europe/Lisbon',
+    });
+  });
+
   it('writes a skill uncommitted, which verifies until the site changes', async () => {
     const site = await serve({ '/': '<p id=stock>12 left</p>' });
     const { belay, git } = repository({ 'r.json': { steps: [{ type: 'navigate', url: site.origin }] } });

@@ -54,6 +54,8 @@ export function register(program: Command): void {
     .option('--no-share-login', 'keep that login in the skill, even if a site has it')
     .option('--approve', 'carry out its effects once, for real, so that the steps after them are tested')
     .option('--sandbox', 'effects on this site are harmless, so carry them out')
+    .option('--schedule <cron>', 'sample it on this schedule, such as "0 * * * *"')
+    .option('--timezone <name>', "the schedule's time zone; by default, UTC")
     .option('--no-replay', 'only convert; open no browser')
     .option('--force', 'replace a skill of the same name, its contract included')
     .addHelpText(
