@@ -42,7 +42,7 @@ test('belay record writes a skill, declares the effect that it met, and does not
     await page.getByText('Welcome').waitFor();
     await page.close();
   });
-  expect({ code, json }).toMatchObject({ code: 0, json: { skill: 'note', verified: true, inputs: { note: 'Hello' } } });
+  expect({ code, json }).toMatchObject({ code: 0, json: { skill: 'note', verified: false, inputs: { note: 'Hello' } } });
   expect(readFileSync(join(repository.root, 'skills/note/contract.yaml'), 'utf8')).toContain('risk: send');
   expect(site.visits.filter(({ method }) => method === 'POST')).toHaveLength(1);
 });

@@ -89,6 +89,8 @@ function toAct(element: Element, values: string[]): Target[] {
     testId && { testId },
     usable(text) && { text },
     usable(text) && { ...kindOf(element), text },
+    // Playwright counts the hidden parts of an item in its text, such as buttons that show only under the pointer.
+    usable(text) && isItem(element) && { ...kindOf(element), hasText: text },
     isField && column && { ...kindOf(element), column },
     isField && caption && !(column && rowHeaderOf(element)) && { ...kindOf(element), beside: caption },
   );

@@ -1,5 +1,6 @@
 // Runs in every frame while a person demonstrates. It is sent as source text, so it may use nothing from outside itself.
 
+import type { PageApi } from '../../browser/page/api.js';
 import type { Target } from '../../skill/target.js';
 import type { Move, RawStep } from '../demonstration.js';
 
@@ -12,10 +13,12 @@ export function reportGestures(binding: string): void {
   const TOGGLE = 'input[type="checkbox"], input[type="radio"]';
   const REPORTS_CHANGE = `select, option, ${TOGGLE}, input[type="file"], input[type="range"]`;
   const DRAG_AFTER_PIXELS = 12;
-  const ask = (method: string, ...args: unknown[]) => Reflect.get(window, '__belay')(method, args);
+  const ask = <M extends keyof PageApi>(method: M, ...args: Parameters<PageApi[M]>): ReturnType<PageApi[M]> =>
+    Reflect.get(window, '__belay')(method, args);
+  const idOf = (element: Element): number => ask('identify', [element])[0] ?? 0;
   const report = (step: RawStep, more: Partial<Gesture> = {}): void => Reflect.get(window, binding)({ step, ...more });
   const nameOf = (element: Element): Target | undefined =>
-    ask('nameTarget', ask('controlAround', ask('identify', element)), 'act', []);
+    ask('nameTarget', ask('controlAround', idOf(element)), 'act', [], []);
 
   function on<Type extends keyof WindowEventMap>(
     type: Type,
@@ -74,7 +77,7 @@ export function reportGestures(binding: string): void {
     else {
       const secret =
         input.type === 'password' || /password|one-time-code|cc-(number|csc)/.test(input.autocomplete ?? '');
-      report({ action: 'fill', target, value: ask('value', ask('identify', element)) }, { secret });
+      report({ action: 'fill', target, value: ask('value', idOf(element)) }, { secret });
     }
   }
   on('input', reportValue);
