@@ -4,7 +4,7 @@ import { findAll } from '../../dist/engine/browser/locate.js';
 import { idsOfLocator } from '../../dist/engine/browser/page-calls.js';
 import { settle } from '../../dist/engine/browser/settle.js';
 import { convertRecording } from '../../dist/engine/import/convert.js';
-import { openSession } from '../../dist/engine/replay/session.js';
+import { openSession } from '../../dist/engine/replay/open-session.js';
 import { findElement, lastingTarget } from '../../dist/engine/verify/recorded-element.js';
 import { freePort, scriptOf, withRelease } from './corpus.mjs';
 import { runScript } from './plain.mjs';

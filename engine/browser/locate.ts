@@ -1,7 +1,7 @@
 // Finds the one element that a target names, through frames.
 
 import type { ElementHandle, Frame, Page } from 'playwright';
-import { describeTarget } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import type { Target } from '../skill/target.js';
 import { withFound } from './locators.js';
 import type { LookOptions, Sighting } from './page/api.js';

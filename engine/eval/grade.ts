@@ -6,7 +6,7 @@ import { isWrite } from '../browser/traffic.js';
 import { holds } from '../replay/judgement.js';
 import { holdsText, sameValue } from '../skill/compare.js';
 import type { Inputs, Output } from '../skill/contract.js';
-import { describeTarget } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import { sameData } from '../skill/diff.js';
 import { fillAll, placeholdersIn } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';

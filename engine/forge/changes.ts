@@ -1,6 +1,7 @@
 // What a proposal changes, in words.
 import { createHash } from 'node:crypto';
-import { describeExpectation, describeFastRoute, describeStep, describeTarget } from '../skill/describe.js';
+import { describeExpectation, describeFastRoute, describeStep } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import { diffPlaybooks, type StepChange, sameData } from '../skill/diff.js';
 import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';

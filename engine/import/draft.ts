@@ -3,7 +3,8 @@
 import { type Problem, UsageError } from '../errors.js';
 import { Contract } from '../skill/contract.js';
 import { replaceCredentials } from '../skill/credentials.js';
-import { describeStep, describeTarget } from '../skill/describe.js';
+import { describeStep } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import { sameData } from '../skill/diff.js';
 import type { Field } from '../skill/field.js';
 import { isSkillName, SKILL_NAME_RULE } from '../skill/lint.js';

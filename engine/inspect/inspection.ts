@@ -5,7 +5,7 @@ import type { Failure, StepOutcome } from '../browser/report.js';
 import type { Inspector } from '../browser/stage.js';
 import { SetupError } from '../errors.js';
 import type { Session } from '../replay/session.js';
-import { describeTarget } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import { fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';

@@ -8,7 +8,7 @@ import type { Surveyed } from '../browser/page/survey.js';
 import { fold } from '../browser/page/text.js';
 import { idOfHandle, liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { Session } from '../replay/session.js';
-import { describeTarget } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import { locatorTexts, parseLocator } from '../skill/locator.js';
 import type { Target } from '../skill/target.js';
 

@@ -5,7 +5,8 @@ import type { Exchange, StepOutcome } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { isWrite } from '../browser/traffic.js';
 import { UsageError } from '../errors.js';
-import { openSession, type Session } from '../replay/session.js';
+import { openSession } from '../replay/open-session.js';
+import type { Session } from '../replay/session.js';
 import type { Inputs } from '../skill/contract.js';
 import type { Field } from '../skill/field.js';
 import { generalise, mapStrings } from '../skill/placeholders.js';
@@ -16,10 +17,10 @@ import { type Artifacts, digestOf } from '../store/artifacts.js';
 import { fence } from '../verbs/fence.js';
 import type { ObservedStep } from '../verbs/planner.js';
 import { describeTraced } from './briefing.js';
+import type { ObservedField } from './observed-field.js';
 import { clip } from './prompts.js';
 import type { ToolResult } from './tool.js';
 import type { TracedStep } from './trace.js';
-import type { ObservedField } from './verbs.js';
 
 export interface WorkbenchOptions {
   inputs: Inputs;

@@ -3,7 +3,7 @@ import type { ElementFacts } from '../browser/locate.js';
 import { type Located, locate } from '../browser/locate.js';
 import { tryAsk } from '../browser/page-calls.js';
 import { StepFailure } from '../browser/step-failure.js';
-import { describeTarget } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import { type Step, targetOf } from '../skill/playbook.js';
 import { act } from './actions.js';
 import type { Entering } from './entering.js';

@@ -1,14 +1,14 @@
 // Reads a list to its end, and stops where it cannot tell that this was the end.
 
 import { countOf, frameOf, type Located, locate } from '../browser/locate.js';
-import type { Raw } from '../browser/page/read.js';
+import type { Raw } from '../browser/page/raw.js';
 import { tryAsk } from '../browser/page-calls.js';
 import { settle, until } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { isUnanswered } from '../browser/traffic.js';
 import type { Field } from '../skill/field.js';
 import { describeExchange, failedAmong, requestsSince } from './list-requests.js';
-import type { PerformOptions } from './perform.js';
+import type { PerformOptions } from './perform-options.js';
 import { fieldAsFound, type Reader, readOnce } from './read-once.js';
 import { type ListPage, readListPage } from './scrolling-lists.js';
 

@@ -1,41 +1,17 @@
 // Performs one step on the page: find the target, make sure of it, let the guards speak, act.
 
 import { isInDoubt, recognise } from '../anchors/recognise.js';
-import { countOf, type ElementFacts, waitForTarget } from '../browser/locate.js';
+import { countOf, waitForTarget } from '../browser/locate.js';
 import { closedItself } from '../browser/page-calls.js';
-import { DEFAULT_TIMEOUT_MS, type Patience, settle, type Tab } from '../browser/settle.js';
+import { DEFAULT_TIMEOUT_MS, settle, type Tab } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { messageOf } from '../errors.js';
-import type { Anchor } from '../skill/anchors.js';
-import type { Inputs, Output } from '../skill/contract.js';
 import { type Step, targetOf } from '../skill/playbook.js';
 import { act, usesPointer } from './actions.js';
-import type { EnteredFields } from './entered-fields.js';
+import type { Performed, PerformOptions } from './perform-options.js';
 import { readFields } from './reading.js';
 
 export { StepFailure };
-
-export interface PerformOptions extends Patience {
-  anchor?: Anchor;
-  inputs?: Inputs;
-  lastTyped?: string;
-  entered?: EnteredFields;
-  /** The step is being watched, to learn what it does. */
-  capturing?: boolean;
-  /** Check every target against its anchor, and not only the doubtful ones. */
-  careful?: boolean;
-  /** The guards. It is called before every click, key or value, and throws to refuse. */
-  beforeAction(facts: ElementFacts | undefined): Promise<void>;
-}
-
-export interface Performed {
-  status: 'ok' | 'retry' | 'skipped';
-  reason?: string;
-  output?: Output;
-  /** The step typed into a field that is in no list. */
-  typed?: boolean;
-  streamed?: boolean;
-}
 
 const MOST_REPLACEMENTS = 3;
 

@@ -3,7 +3,7 @@
 import type { Frame } from 'playwright';
 import { countOf, frameOf } from '../browser/locate.js';
 import { askAbout, withFound } from '../browser/locators.js';
-import type { Raw } from '../browser/page/read.js';
+import type { Raw } from '../browser/page/raw.js';
 import { tryAsk } from '../browser/page-calls.js';
 import type { Tab } from '../browser/settle.js';
 import type { Fingerprint } from '../skill/anchors.js';

@@ -2,15 +2,15 @@
 
 import { recognise } from '../anchors/recognise.js';
 import { frameOf } from '../browser/locate.js';
-import type { Raw } from '../browser/page/read.js';
+import type { Raw } from '../browser/page/raw.js';
 import { tryAsk } from '../browser/page-calls.js';
 import { DEFAULT_TIMEOUT_MS, STILL_MS, type Tab, TRIAL_QUIET_MS, until } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import type { Output } from '../skill/contract.js';
-import { describeTarget } from '../skill/describe.js';
+import { describeTarget } from '../skill/describe-target.js';
 import type { Field } from '../skill/field.js';
 import { readWholeList } from './lists.js';
-import type { Performed, PerformOptions } from './perform.js';
+import type { Performed, PerformOptions } from './perform-options.js';
 import type { Reading } from './read-once.js';
 import { readOnce } from './read-once.js';
 import { typed } from './values.js';

@@ -12,8 +12,8 @@ import { originsOf, type Skill } from '../skill/skill.js';
 import { type ApiRoute, callApi } from './api-route.js';
 import { judgeOutput, runChecks, type Subject } from './checks.js';
 import { blankReport, failureOf } from './judgement.js';
-import type { ReplayOptions } from './replay.js';
-import { openSession } from './session.js';
+import { openSession } from './open-session.js';
+import type { ReplayOptions } from './replay-options.js';
 import { transportOf, withBareTransport } from './transports.js';
 
 async function withTransport(

@@ -12,8 +12,9 @@ import type { Skill } from '../skill/skill.js';
 import { judgeOutput, runChecks, type Subject } from './checks.js';
 import { blankReport, checksAt, failureOf } from './judgement.js';
 import { hasSessionEnded } from './login.js';
-import type { ReplayOptions } from './replay.js';
-import { openSession, type Session } from './session.js';
+import { openSession } from './open-session.js';
+import type { ReplayOptions } from './replay-options.js';
+import type { Session } from './session.js';
 import { transportOf } from './transports.js';
 
 function subjectOf(session: Session): Subject {

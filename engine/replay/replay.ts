@@ -1,30 +1,19 @@
 // Runs a skill with no model: by its fast route if it has one that serves, and otherwise by its steps.
 
 import { adviceOn, passwordAdvice } from '../browser/access-advice.js';
-import type { RunReport, StepOutcome, StepRecord } from '../browser/report.js';
+import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { accessOf } from '../skill/access-of.js';
-import type { Sample } from '../skill/contract.js';
 import type { FastRoute, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { encodingValues } from './api-route.js';
 import { readBackIn } from './effect-outcome.js';
 import { blankReport, sampleWith } from './judgement.js';
+import { openSession } from './open-session.js';
 import { replayApi } from './replay-api.js';
+import type { ReplayOptions } from './replay-options.js';
 import { replaySteps } from './replay-steps.js';
-import { openSession, type Session, type SessionOptions } from './session.js';
-
-export interface ReplayOptions extends Omit<SessionOptions, 'beforeEffect'> {
-  /** `auto` falls back from the fast route to the steps; `fast` does not. */
-  route?: 'auto' | 'ui' | 'fast';
-  /** By default, the contract's sample with the same inputs, if there is one. */
-  sample?: Sample;
-  /** One for each step, and the last page even when the run passes. */
-  screenshots?: boolean;
-  onStep?: (record: StepRecord) => void;
-  /** Called in place of `session.runStep` for each of the skill's steps. */
-  intercept?: (session: Session, step: Step, index: number) => Promise<StepOutcome>;
-}
+import type { SessionOptions } from './session.js';
 
 function unusable(route: RunReport['route'], message: string): RunReport {
   return { ...blankReport(route), outcome: 'failed', failure: { kind: 'fast-route', message } };

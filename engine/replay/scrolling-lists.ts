@@ -2,7 +2,7 @@
 
 import { frameOf } from '../browser/locate.js';
 import type { Drawn, ListView } from '../browser/page/list-view.js';
-import type { Raw } from '../browser/page/read.js';
+import type { Raw } from '../browser/page/raw.js';
 import { tryAsk } from '../browser/page-calls.js';
 import type { Exchange } from '../browser/report.js';
 import { type Patience, settle, until } from '../browser/settle.js';

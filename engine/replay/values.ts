@@ -1,6 +1,6 @@
 // Gives what was read from a page the pattern and type that its field asks for.
 
-import type { Raw, Written } from '../browser/page/read.js';
+import type { Raw, Written } from '../browser/page/raw.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { readBoolean } from '../skill/booleans.js';
 import type { Column, Field } from '../skill/field.js';

@@ -1,7 +1,7 @@
 // One run of the UI steps, watched closely: where the page was after each step, and what it asked the site for.
 import type { Exchange } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
-import { openSession } from '../replay/session.js';
+import { openSession } from '../replay/open-session.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { placeholdersIn } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';

@@ -1,6 +1,7 @@
 // SKILL.md: the skill in words, valid by the Agent Skills specification, for an agent that has no Belay.
 import { variableOf } from '../secrets/secrets.js';
-import { describeCheck, describeExpectation, describeFastRoute, describeStep, describeTarget } from './describe.js';
+import { describeCheck, describeExpectation, describeFastRoute, describeStep } from './describe.js';
+import { describeTarget } from './describe-target.js';
 import type { Step } from './playbook.js';
 import { originsOf, type Skill } from './skill.js';
 

@@ -68,7 +68,12 @@ async function explainWrongResult(stage: Stage, skill: Skill, run: Run, signal?:
 }
 
 /** A page that asks a further question is no login either, so the skill must get somewhere from it. */
-async function explainLogin(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained | undefined> {
+async function explainLogin(
+  stage: Stage,
+  skill: Skill,
+  run: Run,
+  signal?: AbortSignal,
+): Promise<Explained | undefined> {
   const { failure, page } = run.report;
   const steps = skill.site?.login?.steps ?? [];
   const ranToEnd = failure?.kind === 'login' && failure.inLogin && !failure.stepId && !page?.hasPasswordField;

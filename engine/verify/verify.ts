@@ -3,7 +3,8 @@
 import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { holds, sampleInputs } from '../replay/judgement.js';
-import { type ReplayOptions, replay } from '../replay/replay.js';
+import { replay } from '../replay/replay.js';
+import type { ReplayOptions } from '../replay/replay-options.js';
 import type { Sample } from '../skill/contract.js';
 import type { Skill } from '../skill/skill.js';
 import { markIfStale } from './stale-sample.js';

@@ -6,7 +6,7 @@ import type { Draft } from '../../engine/import/draft.js';
 import { loginLength, newSiteName, siteWithSameLogin } from '../../engine/import/login-opening.js';
 import { liftLogin, NotLifted } from '../../engine/import/shared-login.js';
 import type { Settings } from '../../engine/skill/settings.js';
-import type { ImportOptions } from './importer.js';
+import type { ImportOptions } from './import-options.js';
 import { canAsk, progress } from './output.js';
 
 export interface Chosen extends Adoption {

@@ -13,7 +13,7 @@ import { resolveInputs } from '../../engine/skill/inputs.js';
 import { mapStrings } from '../../engine/skill/placeholders.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { Debugging } from './debugging.js';
-import type { ImportOptions } from './importer.js';
+import type { ImportOptions } from './import-options.js';
 import { draftAt, draftFolder, readDraft, removeDraft, writeDraft } from './kept-draft.js';
 import { nearestLines } from './nearest-lines.js';
 import { printable } from './problems.js';

@@ -22,30 +22,13 @@ import { asRecorded } from '../../engine/verify/as-recorded.js';
 import { cronCalendars } from '../../schedules/cron.js';
 import type { Project } from '../../worker/project.js';
 import type { Chosen } from './import-choices.js';
+import type { ImportOptions } from './import-options.js';
 import { ImportReplays, type ImportSource } from './import-replay.js';
 import { interruption } from './interrupt.js';
 import { removeDraft } from './kept-draft.js';
-import type { DebugFlags } from './options.js';
 import { paint, progress } from './output.js';
 import { counted } from './problems.js';
 import { openWorkingTree, secretVariables } from './working-tree.js';
-
-export interface ImportOptions extends DebugFlags {
-  name?: string;
-  goal?: string;
-  output?: Record<string, string>;
-  origin?: string[];
-  site?: string;
-  baseUrl?: string;
-  sandbox?: boolean;
-  replay: boolean;
-  force?: boolean;
-  approve?: boolean;
-  shareLogin?: boolean;
-  schedule?: string;
-  timezone?: string;
-  json?: boolean;
-}
 
 export interface Imported {
   skill: string;

@@ -84,7 +84,7 @@ function parsed<Data>(schema: z.ZodType<Data>, extraction: Extraction): TypedExt
 export async function openBrowser({ project }: Pick<Belay, 'project'>, options: BrowserOptions): Promise<Browser> {
   const { skill, inputs } = await subjectOf(project, options);
   const stage = { ...(await project.stage()), planner: await plannerOf(project, skill.name) };
-  const { openSession } = await import('../../engine/replay/session.js');
+  const { openSession } = await import('../../engine/replay/open-session.js');
   const session = await openSession(stage, skill, {
     inputs,
     effects: { mode: 'stop' },

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { TOTP } from 'otpauth';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { memoryVault } from '../../engine/browser/saved-login.js';
-import { openSession } from '../../engine/replay/session.js';
+import { openSession } from '../../engine/replay/open-session.js';
 import { Site } from '../../engine/skill/site.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { redirect, serve } from '../sites/serve.js';

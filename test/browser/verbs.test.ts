@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { openSession, type Session } from '../../engine/replay/session.js';
+import { openSession } from '../../engine/replay/open-session.js';
+import type { Session } from '../../engine/replay/session.js';
 import type { Planner, PlannerRequest } from '../../engine/verbs/planner.js';
 import { setScene } from './scene.js';
 

@@ -3,7 +3,7 @@ import { anchorOf } from '../../engine/anchors/anchoring.js';
 import { type Sighted, sight, survey } from '../../engine/anchors/survey.js';
 import { adopt } from '../../engine/import/adopt.js';
 import { draftSkill } from '../../engine/import/draft.js';
-import { openSession } from '../../engine/replay/session.js';
+import { openSession } from '../../engine/replay/open-session.js';
 import { setScene } from '../browser/scene.js';
 
 const { site, stage, skill, run } = await setScene();

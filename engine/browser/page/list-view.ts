@@ -1,7 +1,7 @@
 // What a list shows at this moment: its items with their places, the box that scrolls them, and how long it says it is.
 import { ancestorsOf, boxOf, contains, styleOf } from './dom.js';
 import { idOf } from './ids.js';
-import type { Item, Raw } from './read.js';
+import type { Item, Raw } from './raw.js';
 import { isHeaderRow } from './surroundings.js';
 
 export interface Drawn {

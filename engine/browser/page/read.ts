@@ -3,18 +3,10 @@
 import type { Column, Field } from '../../skill/field.js';
 import { ancestorsOf, isVisible, shownTextOf, textOf, textWithout } from './dom.js';
 import { match } from './match.js';
+import type { Item, Raw } from './raw.js';
 import { currentValueOf, isWidget, roleOf } from './semantics.js';
 import { tableRowsOf } from './tables.js';
 import { tidy } from './text.js';
-
-/** The text of a number, with the languages in which it may be written. */
-export type Written = { text: string; languages: string[] };
-export type Raw = string | null | Written | Raw[] | { [key: string]: Raw };
-
-export interface Item {
-  element: Element;
-  raw: Raw;
-}
 
 function isDecoration(element: Element): boolean {
   // Words that are only for screen readers.

@@ -1,6 +1,6 @@
 // Reads a table as one object a row. Columns are found by position on the screen, as a person finds them.
 import { ancestorsOf, boxOf, childrenOf, isVisible, parentOf, textOf } from './dom.js';
-import type { Item } from './read.js';
+import type { Item } from './raw.js';
 import { headersOf, isTable, wordsOfHeader } from './surroundings.js';
 
 const middleOf = (element: Element): number => boxOf(element).left + boxOf(element).width / 2;

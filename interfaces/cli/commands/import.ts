@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { detailsOf, UsageError } from '../../../engine/errors.js';
-import type { ImportOptions } from '../importer.js';
+import type { ImportOptions } from '../import-options.js';
 import { examples, keyValues, withDebugFlags } from '../options.js';
 import { EXIT, paint, print, warn } from '../output.js';
 

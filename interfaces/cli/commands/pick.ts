@@ -14,7 +14,7 @@ interface Options {
 async function pick(name: string, stepId: string, options: Options): Promise<void> {
   const { pickTarget, placeIn } = await import('../../../engine/inspect/pick.js');
   const { parseSkill, skillNames } = await import('../../../engine/skill/catalog.js');
-  const { describeTarget } = await import('../../../engine/skill/describe.js');
+  const { describeTarget } = await import('../../../engine/skill/describe-target.js');
   const { writeFiles } = await import('../../../engine/skill/files.js');
   const { skillFiles } = await import('../../../engine/skill/write.js');
   const { draftFolder, hasDraft, inDraft, readDraft } = await import('../kept-draft.js');

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../../engine/errors.js';
-import type { ImportOptions } from '../importer.js';
+import type { ImportOptions } from '../import-options.js';
 import { interruption } from '../interrupt.js';
 import { examples, keyValues } from '../options.js';
 import { print, progress, warn } from '../output.js';
