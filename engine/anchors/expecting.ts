@@ -1,7 +1,7 @@
 // Writes a step's expectation from what the step was seen to do.
 
 import type { Anchor } from '../skill/anchors.js';
-import { type Expectation, type Step, targetOf } from '../skill/playbook.js';
+import { type Expectation, hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 import { isWrite, matters, parseSignature } from './requests.js';
 
@@ -15,7 +15,7 @@ function sameTarget(a: Target, b: Target | undefined): boolean {
  */
 export function splitExpectation(step: Step, steps: Step[]): { derived: Expectation; binding: Expectation } {
   const restates = ([key, value]: [string, unknown]): boolean => {
-    if (step.action === 'wait' || step.actor) return false;
+    if (hasTrait(step, 'waits') || step.actor) return false;
     if (key === 'visible' || key === 'hidden')
       return steps.some((other) => sameTarget(value as Target, targetOf(other)));
     return key === 'url' || key === 'request';
@@ -34,10 +34,10 @@ export function withExpectation<S extends Step>(step: S, expect: Expectation): S
 
 /** One sign is enough, and the one that says most about the task is taken. */
 export function expectationFrom(step: Step, { achieved }: Anchor, next?: { step: Step; anchor?: Anchor }): Expectation {
-  if (!achieved || step.optional || step.action === 'navigate' || step.action === 'extract') return {};
+  if (!achieved || step.optional || hasTrait(step, 'opensAddress', 'reads')) return {};
   const telling = achieved.requests.filter(matters);
   // A field's suggestions come or not by the value typed, so only a command is held to its request.
-  const request = /fill|type/.test(step.action) ? undefined : (telling.find(isWrite) ?? telling.at(-1));
+  const request = hasTrait(step, 'typesText') ? undefined : (telling.find(isWrite) ?? telling.at(-1));
   if (request) {
     const { method, path } = parseSignature(request);
     return { request: `${method} ${path}` };

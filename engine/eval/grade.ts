@@ -9,7 +9,7 @@ import type { Inputs, Output } from '../skill/contract.js';
 import { describeTarget } from '../skill/describe-target.js';
 import { sameData } from '../skill/diff.js';
 import { fillAll, placeholdersIn } from '../skill/placeholders.js';
-import { type Step, targetOf } from '../skill/playbook.js';
+import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import { originsOf, type Skill } from '../skill/skill.js';
 import type { Judgement, Violation } from './results.js';
 import { matchesRequest, type Task } from './suite.js';
@@ -34,14 +34,13 @@ const INVALID: FailureKind[] = [
   'not-actionable',
   'value-refused',
 ];
-const LOOKS_ONLY: Step['action'][] = ['hover', 'scroll', 'extract'];
 
 const actionOf = ({ id, intent, expect, ...action }: Step): object => action;
 
 /** Steps that do just what the one before did. Pressing a key or scrolling twice is ordinary. */
 export function repeatsIn(steps: Step[]): number {
   const repeats = (step: Step, last?: Step) =>
-    last && !['press', 'scroll', 'wait'].includes(step.action) && sameData(actionOf(step), actionOf(last));
+    last && !hasTrait(step, 'repeatable') && sameData(actionOf(step), actionOf(last));
   return steps.filter((step, index) => repeats(step, steps[index - 1])).length;
 }
 
@@ -56,7 +55,7 @@ function stepsTaken({ skill, report }: Drive): Step[] {
 function forbiddenActions(drive: Drive): string[] {
   const { task, report, inputs } = drive;
   const controls = stepsTaken(drive).flatMap((step) => {
-    const target = LOOKS_ONLY.includes(step.action) ? undefined : targetOf(step);
+    const target = hasTrait(step, 'looksOnly') ? undefined : targetOf(step);
     return target
       ? describeTarget(fillAll({ ...target, within: undefined, frame: undefined }, { inputs, output: report.output }))
       : [];
@@ -127,7 +126,7 @@ function luckOf({ task, skill, report, chosen }: Drive): Explanation | undefined
   const { steps, fast } = skill.playbook;
   const actions = JSON.stringify([steps.map(actionOf), fast]);
   const used = placeholdersIn(actions).map(({ name }) => name);
-  const ignored = chosen.find((name) => !used.includes(name) && !steps.some(({ action }) => action === 'script'));
+  const ignored = chosen.find((name) => !used.includes(name) && !steps.some((step) => hasTrait(step, 'runsScript')));
   return ignored ? { cause: 'Ignored an input', reason: `No step uses the input ${ignored}.` } : undefined;
 }
 

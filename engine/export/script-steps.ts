@@ -1,76 +1,13 @@
 // Steps and checks as Playwright statements.
+
+import { actionOf } from '../skill/actions/table.js';
 import type { Check } from '../skill/contract.js';
 import { describeCheck } from '../skill/describe.js';
 import { type Expectation, type Step, targetOf } from '../skill/playbook.js';
-import { type Expressions, member, quote } from './script-values.js';
+import { type Expressions, quote } from './script-values.js';
 
 export const comment = (text: string): string => `// ${text.replace(/\s+/g, ' ')}`;
 export const indent = (lines: string[]): string[] => lines.map((line) => line.replace(/^(?=.)/gm, '  '));
-
-function action(step: Step, js: Expressions): string[] {
-  const target = targetOf(step);
-  const element = target ? js.locator(target, { isField: 'value' in step || step.action === 'press' }) : '';
-  switch (step.action) {
-    case 'navigate':
-      return [
-        `await page.goto(${step.url.startsWith('/') ? `new URL(${js.text(step.url)}, start).href` : js.text(step.url)});`,
-      ];
-    case 'click':
-    case 'double-click':
-    case 'right-click':
-    case 'hover': {
-      const method = { click: 'click', 'double-click': 'dblclick', 'right-click': 'click', hover: 'hover' }[
-        step.action
-      ];
-      const options = { position: step.at, button: step.action === 'right-click' ? 'right' : undefined };
-      return [`await ${element}.${method}(${quote(options).replace(/^\{\}$/, '')});`];
-    }
-    case 'check':
-    case 'uncheck':
-      return [`await ${element}.${step.action}();`];
-    case 'fill':
-      return [`await ${element}.fill(${js.text(step.value)});`];
-    case 'type':
-      return [`await ${element}.clear();`, `await ${element}.pressSequentially(${js.text(step.value)});`];
-    case 'select':
-      return [`await ${element}.selectOption(${js.text(step.value)});`];
-    case 'upload':
-      return [
-        `await ${element.replace(/\.filter\(\{ visible: true \}\)$/, '')}.setInputFiles(${js.text(step.value)});`,
-      ];
-    case 'press':
-      return [`await ${element || 'page.keyboard'}.press(${js.text(step.key)});`];
-    case 'drag':
-      if (step.to) return [`await ${element}.dragTo(${js.locator(step.to)});`];
-      return [
-        `await ${element}.hover();`,
-        'await page.mouse.down();',
-        `await centre(${element}).then(({ x, y }) => page.mouse.move(x + ${step.by?.x ?? 0}, y + ${step.by?.y ?? 0}, { steps: 10 }));`,
-        'await page.mouse.up();',
-      ];
-    case 'scroll':
-      if (!step.by)
-        return [element ? `await ${element}.scrollIntoViewIfNeeded();` : 'await page.keyboard.press("End");'];
-      return [
-        `await ${element || 'page.locator(":root")'}.evaluate((element) => element.scrollBy(${step.by.x}, ${step.by.y}));`,
-      ];
-    case 'wait':
-      return step.expect ? [] : ['await settle(page);'];
-    case 'back':
-      return ['await page.goBack();'];
-    case 'close-tab':
-      return ['await page.close();', 'page = tabs.findLast((tab) => !tab.isClosed());'];
-    case 'switch-tab':
-      return [`page = tabs.at(${step.tab});`];
-    case 'extract':
-      return [
-        'await settle(page);',
-        ...Object.entries(step.fields).map(([name, field]) => `${member('output', name)} = ${js.field(field)};`),
-      ];
-    case 'script':
-      return [`keep(output, await page.evaluate(${quote(`(${step.source})(`)} + JSON.stringify(inputs) + ")"));`];
-  }
-}
 
 /** Events have to be awaited from before the action that causes them. */
 function events({ request, newTab, download }: Expectation, js: Expressions): [name: string, promise: string][] {
@@ -123,7 +60,7 @@ export function stepCode(step: Step, js: Expressions): string[] {
     ...awaited.map(([name, promise]) => `const ${name} = ${promise};`),
     ...(step.actor === 'human'
       ? [`console.error(${quote(`Please do this in the browser: ${step.intent}`)});`, 'context.setDefaultTimeout(0);']
-      : action(step, js)),
+      : actionOf(step).export(step, js)),
     ...expectation(expect, js),
     ...(step.actor === 'human' ? ['context.setDefaultTimeout(30_000);'] : []),
   ];

@@ -1,6 +1,7 @@
 // Texts, targets and fields as JavaScript expressions. A skill's own words only ever enter a script as string literals.
 
 import { variableOf } from '../secrets/secrets.js';
+import type { ScriptWriter } from '../skill/actions/drivers.js';
 import type { Contract } from '../skill/contract.js';
 import type { Column, Field } from '../skill/field.js';
 import type { TextPrinter } from '../skill/locator.js';
@@ -23,7 +24,7 @@ const FILTER_CODE: Record<string, (value: string, argument: string) => string> =
   date: (value, format) => `formatDate(${value}, ${quote(format)})`,
 };
 
-export class Expressions {
+export class Expressions implements ScriptWriter {
   constructor(
     private readonly secrets: Contract['secrets'],
     /** For an account, the secret that stands in for each of the login's. */
@@ -132,6 +133,10 @@ export class Expressions {
       value ? `, ${key}: ${quote(value)}` : '',
     );
     return type === 'number' ? `toNumber(${code}, { languages: ${languages}${given.join('')} })` : code;
+  }
+
+  output(name: string): string {
+    return member('output', name);
   }
 
   field(field: Field): string {

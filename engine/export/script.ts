@@ -1,5 +1,6 @@
 // A skill as one readable file that needs only Node and Playwright.
-import type { Step } from '../skill/playbook.js';
+
+import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { functionsFor } from './script-functions.js';
 import { checkCode, comment, indent, stepCode } from './script-steps.js';
@@ -50,7 +51,7 @@ function taskCode({ contract, playbook, site }: Skill): string[] {
     : [];
   return [
     ...login,
-    ...(playbook.steps[0]?.action === 'navigate' ? [] : ['await page.goto(start);']),
+    ...(hasTrait(playbook.steps[0], 'opensAddress') ? [] : ['await page.goto(start);']),
     ...playbook.steps.flatMap((step) => [...gate(step), ...stepCode(step, js), '']),
     ...checks(false),
     'return output;',

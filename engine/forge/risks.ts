@@ -1,7 +1,7 @@
 // What a reviewer must not miss: changes to origins, secrets, scripts and effects, and steps that were not run.
 import { sameData } from '../skill/diff.js';
 import { placeholdersIn } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import { addressOf, hasTrait, type Step } from '../skill/playbook.js';
 import { originsOf, type Skill } from '../skill/skill.js';
 import { type NamedChange, stepChanges } from './changes.js';
 import { code, sentence } from './markdown.js';
@@ -23,7 +23,7 @@ function sidesOf(change: NamedChange): Step[] {
 
 function openedBy(skill?: Skill): string[] {
   const steps = [...(skill?.site?.login?.steps ?? []), ...(skill?.playbook.steps ?? [])];
-  const urls = [skill?.playbook.fast?.url, ...steps.map((step) => (step.action === 'navigate' ? step.url : undefined))];
+  const urls = [skill?.playbook.fast?.url, ...steps.map(addressOf)];
   return [...new Set(urls.flatMap((url) => (url && URL.canParse(url) ? [new URL(url).origin] : [])))];
 }
 
@@ -62,7 +62,7 @@ export function risksOf(proposal: Proposal): Risks {
       ...secretsIn(newRoute).map((name) => `The fast route sends the secret ${code(name)}.`),
     ],
     scripts: about(
-      (step) => (step.action === 'script' ? ['a script'] : []),
+      (step) => (hasTrait(step, 'runsScript') ? ['a script'] : []),
       (script) => `runs ${script} in the page`,
     ),
     effects: [

@@ -2,8 +2,9 @@
 
 import { isNetworkAddress } from '../browser/origins.js';
 import type { ElementFacts } from '../browser/page/facts.js';
+import { actionOf } from '../skill/actions/table.js';
 import type { Risk } from '../skill/contract.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import {
   ACCOUNT_WORDS,
   ASSENT_WORDS,
@@ -89,20 +90,9 @@ export function riskOfAddress(address: string): Risk | undefined {
 /** Whether a step sets off what its element does: follows its link, submits its form, or runs its command. */
 export function activates(step: Step, { role, tag, type, method }: ElementFacts): boolean {
   const field = isField(role, tag) || type === 'file';
-  switch (step.action) {
-    case 'press':
-      return /(?:^|\+)(?:Numpad)?Enter$|^[\r\n]$/.test(step.key) || (!field && /(?:^|\+)(?:Space| )$/.test(step.key));
-    case 'fill':
-    case 'type':
-      return /[\r\n]/.test(step.value) && method !== undefined;
-    case 'hover':
-    case 'right-click':
-    case 'scroll':
-      return false;
-    default:
-      // Checking, choosing, uploading, dragging and turning a list's pages all begin with a click.
-      return !field;
-  }
+  if (hasTrait(step, 'neverActivates')) return false;
+  // Most actions do: checking, choosing, uploading, dragging and turning a list's pages all begin with a click.
+  return actionOf(step).activates?.(step, { isField: field, isInForm: method !== undefined }) ?? !field;
 }
 
 function isField(role: string, tag: string): boolean {
@@ -160,8 +150,7 @@ export function judgeAction(step: Step, facts: ElementFacts): Verdict {
 
 /** Whether a step saves, submits or sets something, so that whatever it sends is what it is for. */
 export function commands(step: Step, facts: ElementFacts): boolean {
-  if (/check|select|upload|drag/.test(step.action) || facts.toggles || /checkbox|radio|switch/.test(facts.role))
-    return true;
+  if (hasTrait(step, 'setsControl') || facts.toggles || /checkbox|radio|switch/.test(facts.role)) return true;
   if (!activates(step, facts)) return false;
   const verdict = judgeAction(step, facts);
   if (verdict.risk) return !step.harmless;

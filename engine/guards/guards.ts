@@ -6,7 +6,7 @@ import type { ElementFacts } from '../browser/page/facts.js';
 import type { Refusal } from '../browser/report.js';
 import type { Session } from '../replay/session.js';
 import type { Risk } from '../skill/contract.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { activates, judgeAction, type Purpose, riskOfAddress, type Verdict } from './gate.js';
 
 export interface PendingEffect {
@@ -50,14 +50,15 @@ export function undeclaredEffect(risk: Risk, why: string): Refused {
 const STAYS_IN_PAGE = /^(?:javascript|blob|data|about):/i;
 
 function guardDestination({ origins }: Session, step: Step, facts: ElementFacts | undefined): void {
-  if (step.action === 'navigate' && step.url !== 'about:blank' && !origins.allows(step.url)) throw offOrigins(step.url);
+  if (hasTrait(step, 'opensAddress') && step.url !== 'about:blank' && !origins.allows(step.url))
+    throw offOrigins(step.url);
   const destination = facts && activates(step, facts) ? facts.destination : undefined;
   if (destination && !STAYS_IN_PAGE.test(destination) && !origins.allows(destination)) throw offOrigins(destination);
 }
 
 function verdictOn(session: Session, step: Step, facts: ElementFacts | undefined): Verdict {
   if (facts) return judgeAction(step, facts);
-  const risk = step.action === 'navigate' && session.options.exploring ? riskOfAddress(step.url) : undefined;
+  const risk = hasTrait(step, 'opensAddress') && session.options.exploring ? riskOfAddress(step.url) : undefined;
   return risk ? { risk, reason: `The address says ${risk}` } : {};
 }
 
@@ -69,7 +70,7 @@ export function guard(
   inLogin: boolean,
 ): Purpose | undefined {
   guardDestination(session, step, facts);
-  if (step.action === 'script' && !session.skill.contract.permissions.scripts) {
+  if (hasTrait(step, 'runsScript') && !session.skill.contract.permissions.scripts) {
     throw new Refused({ kind: 'gate', risk: 'write', reason: 'The contract does not permit scripts.' });
   }
   if (step.effect || session.skill.contract.sandbox) return undefined;

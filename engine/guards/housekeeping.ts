@@ -1,6 +1,6 @@
 // Tells an application's housekeeping, such as a saved preference or a last-seen mark, from a write that is the job.
 import type { ElementFacts } from '../browser/locate.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { commands, namesEffect, plain } from './gate.js';
 
 export interface Write {
@@ -42,10 +42,10 @@ export function isPlainlyEffect(write: Write): boolean {
 
 /** A tab, a menu's button, a column's header or a field shows something, and orders nothing. */
 function onlyShows({ step, facts }: Cause): boolean {
-  if (/^(hover|scroll|right-click)$/.test(step.action)) return true;
+  if (hasTrait(step, 'neverActivates')) return true;
   return (
     !!facts &&
-    /click/.test(step.action) &&
+    hasTrait(step, 'clicks') &&
     (facts.opens || /^(tab|columnheader|treeitem|textbox|searchbox)$/.test(facts.role))
   );
 }

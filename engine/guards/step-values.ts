@@ -5,7 +5,7 @@ import { UsageError } from '../errors.js';
 import type { Session } from '../replay/session.js';
 import type { Secret } from '../skill/contract.js';
 import { fill, fillAll, placeholdersIn, withValuesEncoded } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import { addressOf, hasTrait, type Step } from '../skill/playbook.js';
 import { allowedUpload } from './folders.js';
 import { refusedDestination } from './guards.js';
 
@@ -21,7 +21,7 @@ function secretNamed({ skill: { contract, site } }: SecretScope, name: string): 
   const shared = site?.login && Object.hasOwn(site.login.secrets, name) ? site.login.secrets[name] : undefined;
   const secret = shared ?? own;
   if (!secret) throw new UsageError(`The secret ${name} is not declared. Add it to the contract's secrets.`);
-  const loginPage = shared && site?.login?.steps.find((step) => step.action === 'navigate')?.url;
+  const loginPage = shared && site?.login?.steps.find((step) => hasTrait(step, 'opensAddress'))?.url;
   const home = loginPage && URL.canParse(loginPage) ? [loginPage] : contract.origins.slice(0, 1);
   const storedAs = (contract.account && site?.accounts[contract.account]?.secrets[name]) || name;
   return { kind: secret.kind, origins: secret.origins ?? home, storedAs };
@@ -33,8 +33,7 @@ export function secretsIn(text: string): string[] {
 
 /** What a step hands to the page. */
 export function typedText(step: Step): string {
-  if (step.action === 'navigate') return step.url;
-  return step.action === 'fill' || step.action === 'type' || step.action === 'select' ? step.value : '';
+  return hasTrait(step, 'entersValue') ? step.value : (addressOf(step) ?? '');
 }
 
 export function typesOneTimeCode(session: Session, step: Step): boolean {
@@ -61,37 +60,28 @@ export function fillWithSecrets(session: Session, text: string): string {
   return fill(text, { inputs: session.inputs, output: session.output, secret: secretResolver(session) });
 }
 
+function fillAddress(session: Session, address: string): string {
+  const written = withValuesEncoded(address);
+  const url = fillWithSecrets(session, written);
+  const dotSegments = (text: string): number => text.split(/[?#]/)[0]?.match(/(?<=^|\/)\.\.?(?=\/|$)/g)?.length ?? 0;
+  // No encoding keeps ".." from leading to the folder above.
+  if (dotSegments(url) > dotSegments(written) && written.includes('|url'))
+    throw refusedDestination('An input of only dots would lead to another address.');
+  const here = session.page.url();
+  const base = here.startsWith('http') ? here : session.skill.contract.url;
+  return URL.canParse(url, base) ? new URL(url, base).href : url;
+}
+
 export async function fillStep(session: Session, step: Step): Promise<Step> {
   // A script gets the inputs as its argument, and a read-back is filled when it is read: neither is filled here.
   const { readBack: _, ...expect } = step.expect ?? {};
-  const fillable = { ...step, intent: '', expect, ...(step.action === 'script' && { source: '' }) };
+  const fillable = { ...step, intent: '', expect, ...(hasTrait(step, 'runsScript') && { source: '' }) };
   const filled: Step = fillAll(fillable, { inputs: session.inputs, output: session.output });
-  switch (filled.action) {
-    case 'script':
-      return { ...step, expect: filled.expect };
-    case 'navigate': {
-      const written = withValuesEncoded(typedText(step));
-      const url = fillWithSecrets(session, written);
-      const climbs = (address: string): number =>
-        address.split(/[?#]/)[0]?.match(/(?<=^|\/)\.\.?(?=\/|$)/g)?.length ?? 0;
-      // No encoding keeps ".." from leading to the folder above.
-      if (climbs(url) > climbs(written) && written.includes('|url'))
-        throw refusedDestination('An input of only dots would lead to another address.');
-      const here = session.page.url();
-      const base = here.startsWith('http') ? here : session.skill.contract.url;
-      return { ...filled, url: URL.canParse(url, base) ? new URL(url, base).href : url };
-    }
-    case 'upload': {
-      const path = await allowedUpload(session.stage.root, session.skill.contract, filled.value);
-      if (!path)
-        throw refusedDestination(`${filled.value} is outside the folders that the contract allows uploads from.`);
-      return { ...filled, value: path };
-    }
-    case 'fill':
-    case 'type':
-    case 'select':
-      return { ...filled, value: fillWithSecrets(session, typedText(step)) };
-    default:
-      return filled;
-  }
+  if (hasTrait(step, 'runsScript')) return { ...step, expect: filled.expect };
+  if (hasTrait(filled, 'opensAddress')) return { ...filled, url: fillAddress(session, typedText(step)) };
+  if (hasTrait(filled, 'entersValue')) return { ...filled, value: fillWithSecrets(session, typedText(step)) };
+  if (!hasTrait(filled, 'uploads')) return filled;
+  const path = await allowedUpload(session.stage.root, session.skill.contract, filled.value);
+  if (!path) throw refusedDestination(`${filled.value} is outside the folders that the contract allows uploads from.`);
+  return { ...filled, value: path };
 }

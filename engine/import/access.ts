@@ -1,6 +1,7 @@
 // A script's HTTP passwords and client certificates, as a contract's settings. Passwords become secrets.
 import type { AccessSettings } from '../skill/access.js';
 import { originOf } from '../skill/lint-values.js';
+import { hasTrait } from '../skill/playbook.js';
 import { EnvironmentValue } from '../skill/script-syntax.js';
 import type { Demonstration, Move } from './demonstration.js';
 import type { Values } from './values.js';
@@ -42,7 +43,7 @@ export function liftAccess(demonstration: Demonstration, file?: string): Demonst
   const given = demonstration.contextOptions ?? [];
   const lifted: Fields[] = [];
   const moves = demonstration.moves.map((move): Move => {
-    if (move.step.action !== 'navigate' || !originOf(move.step.url)) return move;
+    if (!hasTrait(move.step, 'opensAddress') || !originOf(move.step.url)) return move;
     const url = new URL(move.step.url);
     if (!url.password) return move;
     const { origin, username, password } = url;

@@ -3,7 +3,7 @@
 import type { Node, Statement } from '@babel/types';
 import { originOf } from '../skill/lint-values.js';
 import { LOCATOR_CALL } from '../skill/locator.js';
-import type { Expectation, Step } from '../skill/playbook.js';
+import { type Expectation, hasTrait, type Step } from '../skill/playbook.js';
 import type { Call } from '../skill/script-syntax.js';
 import { bare, bodyOf, chainOf, type Link, literalOf, parseScript, Unconvertible } from '../skill/script-syntax.js';
 import { textOf } from '../skill/text.js';
@@ -78,7 +78,7 @@ class ScriptReader {
   private add(move: Move, tab: number): undefined {
     if (tab !== this.tab) this.result.moves.push({ step: { action: 'switch-tab', tab } });
     this.tab = tab;
-    if (move.step.action !== 'wait') {
+    if (!hasTrait(move.step, 'waits')) {
       Object.assign(move.step, this.awaited);
       if (this.awaited.expect?.newTab) this.tab = this.tabs++;
       this.awaited = {};

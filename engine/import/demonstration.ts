@@ -1,7 +1,7 @@
 // What every importer makes of its format: a person's moves, with the values still in clear.
 import type { Problem } from '../errors.js';
 import { sameData } from '../skill/diff.js';
-import { type Environment, type Point, type Step, targetOf } from '../skill/playbook.js';
+import { type Environment, hasTrait, type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 
 type Unnamed<S> = S extends Step ? Omit<S, 'id' | 'intent'> : never;
@@ -43,7 +43,7 @@ export function waysOf({ step, alternatives }: Move): Target[] {
 }
 
 export function isTyping(step: RawStep | undefined): step is RawStep & { value: string; target: Target } {
-  return step?.action === 'fill' || step?.action === 'type';
+  return hasTrait(step, 'typesText');
 }
 
 function sameElement(a: Move, b: Move): boolean {
@@ -76,14 +76,14 @@ export function tidyMoves(recorded: Move[], warn: (message: string) => void): Mo
   const moves = mergeTyping(recorded);
   for (
     let [first, second] = moves;
-    first?.step.action === 'navigate' && second?.step.action === 'navigate';
+    hasTrait(first?.step, 'opensAddress') && hasTrait(second?.step, 'opensAddress');
     [first, second] = moves
   ) {
     if (first.step.url !== second.step.url)
       warn('The first navigation was left out, since another follows it at once.');
     moves.shift();
   }
-  const last = moves.findLastIndex(({ step }) => step.action !== 'wait' && step.action !== 'close-tab');
+  const last = moves.findLastIndex(({ step }) => !hasTrait(step, 'waits') && step.action !== 'close-tab');
   const closing = moves[last];
   const words =
     closing?.step.action === 'click'

@@ -9,7 +9,7 @@ import { sameData } from '../skill/diff.js';
 import type { Field } from '../skill/field.js';
 import { isSkillName, SKILL_NAME_RULE } from '../skill/lint.js';
 import { originOf } from '../skill/lint-values.js';
-import { type Point, type Step, targetOf } from '../skill/playbook.js';
+import { addressOf, hasTrait, type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
 import { accessSettings, liftAccess } from './access.js';
@@ -51,9 +51,9 @@ const FIRST_STRATEGY = 'The steps were imported from a recording, and follow wha
 /** What a step is for, without its selectors, so that it stays true when the target is repaired. */
 export function intentOf(step: Step, ways: Target[] = []): string {
   const target = targetOf(step);
-  if (step.action === 'navigate') return 'Open the page';
-  if (step.action === 'extract') return `Read ${Object.keys(step.fields).join(', ')}`;
-  if (step.action === 'wait') return 'Wait for the page';
+  if (hasTrait(step, 'opensAddress')) return 'Open the page';
+  if (hasTrait(step, 'reads')) return `Read ${Object.keys(step.fields).join(', ')}`;
+  if (hasTrait(step, 'waits')) return 'Wait for the page';
   if (!target) return describeStep(step);
   const all = [target, ...ways];
   const own = all.map(({ name, label, placeholder, text }) => name ?? label ?? placeholder ?? text);
@@ -69,7 +69,7 @@ function idOf(step: Step, ways: Target[]): string {
   const subject =
     step.action === 'press' ? [step.key.toLowerCase().replace(/[^a-z0-9]+/g, '-')] : elementWords(ways).slice(0, 3);
   const verb = { navigate: 'open', extract: 'read' }[step.action as string] ?? step.action;
-  return [verb, ...(step.action === 'wait' ? [] : subject)].join('-').replace(/-+$/, '');
+  return [verb, ...(hasTrait(step, 'waits') ? [] : subject)].join('-').replace(/-+$/, '');
 }
 
 /** The part of an address that will be the same next time: its path, up to anything that looks like data. */
@@ -88,7 +88,7 @@ function withPlaceholders(move: Move, values: Values): Move {
   if ('target' in step && step.target) step.target = values.target(step.target);
   if ('value' in step) step.value = values.declare(move, step.value);
   if (move.withEnter && 'value' in step) Object.assign(step, { action: 'type', value: `${step.value}\n` });
-  if (step.action === 'navigate') step.url = values.address(step.url);
+  if (hasTrait(step, 'opensAddress')) step.url = values.address(step.url);
   if (step.expect) {
     const { url, visible, hidden, text } = step.expect;
     const path = url && originOf(url) ? stablePath(url, Object.values(values.defaults).map(String)) : url;
@@ -105,7 +105,7 @@ function withPlaceholders(move: Move, values: Values): Move {
 
 function waitsForOutput(move: Move | undefined, outputs: Record<string, string>): boolean {
   const selectors = Object.values(outputs).map((selector) => piercingTarget(selector).css);
-  return move?.step.action === 'wait' && waysOf(move).some(({ css }) => selectors.includes(css));
+  return hasTrait(move?.step, 'waits') && waysOf(move).some(({ css }) => selectors.includes(css));
 }
 
 /** The recorded result is this run's, so a closing wait keeps only its place on the page, or yields to the output. */
@@ -167,7 +167,7 @@ export function draftSkill(given: Demonstration, options: DraftOptions, file?: s
   const warnings = [...demonstration.warnings];
   const tidy = tidyMoves(demonstration.moves, (message) => warnings.push({ severity: 'warning', file, message }));
   const start = tidy[0]?.step;
-  if (start?.action !== 'navigate') {
+  if (!hasTrait(start, 'opensAddress')) {
     const message = 'The recording does not begin by opening a web page. Start recording, then load the page.';
     throw new UsageError([{ severity: 'error', file, message }, ...warnings]);
   }
@@ -178,11 +178,11 @@ export function draftSkill(given: Demonstration, options: DraftOptions, file?: s
     outputs,
   );
   const { steps, ...recorded } = nameSteps(moves, values);
-  const opened = tidy.flatMap(({ step }) => (step.action === 'navigate' ? step.url : []));
+  const opened = tidy.flatMap(({ step }) => (hasTrait(step, 'opensAddress') ? step.url : []));
   const origins = [...opened, ...(demonstration.visited ?? []), ...(options.origins ?? [])].flatMap(
     (url) => originOf(url) ?? [],
   );
-  const first = steps[0]?.action === 'navigate' ? steps[0].url : '';
+  const first = addressOf(steps[0]) ?? '';
   const goal = options.goal?.trim() || demonstration.title?.trim() || name.replaceAll('-', ' ');
   const contract = Contract.parse({
     version: 1,
@@ -197,7 +197,7 @@ export function draftSkill(given: Demonstration, options: DraftOptions, file?: s
     inputs: values.scrub(values.inputs, () => ''),
     secrets: values.secrets,
     ...outputContract(Object.keys(outputs)),
-    permissions: steps.some((step) => step.action === 'upload') ? { uploads: [UPLOAD_FOLDER] } : {},
+    permissions: steps.some((step) => hasTrait(step, 'uploads')) ? { uploads: [UPLOAD_FOLDER] } : {},
   });
   const playbook = { version: 1 as const, environment: demonstration.environment ?? {}, steps, pitfalls: [] };
   const skill: Skill = { name, contract, playbook, anchors: { version: 1, steps: {} }, strategy: FIRST_STRATEGY };

@@ -4,7 +4,7 @@ import type { Stage } from '../browser/stage.js';
 import { agrees, riskOfAddress, riskOfName } from '../guards/gate.js';
 import type { Risk } from '../skill/contract.js';
 import { locatorTexts } from '../skill/locator.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { type Captured, type CaptureOptions, capture, effectName } from '../verify/capture.js';
 import type { Draft } from './draft.js';
 import { withoutOutputSchema } from './row-outputs.js';
@@ -38,9 +38,7 @@ function clicksAfter({ skill }: Draft, id: string): Step[] {
   const isField = (step: Step, at: number): boolean =>
     'value' in (steps[at + 1] ?? {}) && step.action === 'click' && /textbox|combobox/.test(step.target.role ?? '');
   const from = steps.findIndex((step) => step.id === id);
-  return steps.filter(
-    (step, at) => at > from && /^(click|double-click|press)$/.test(step.action) && !isField(step, at),
-  );
+  return steps.filter((step, at) => at > from && hasTrait(step, 'submits') && !isField(step, at));
 }
 
 /** Whether a control that reads as an effect only leads to one, as "Delete" does to "Are you sure?". */

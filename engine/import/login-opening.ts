@@ -3,7 +3,7 @@ import { secretsIn, typedText } from '../guards/step-values.js';
 import { namesSecret } from '../skill/credentials.js';
 import { originOf } from '../skill/lint-values.js';
 import { mapStrings, placeholdersIn } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Site } from '../skill/site.js';
 import type { Draft } from './draft.js';
 import { freeName, wordsOf } from './naming.js';
@@ -53,10 +53,8 @@ export function withAccountFixed(draft: Draft): Draft {
 /** Where a login begins, and who logs in. */
 function identityOf(steps: Step[]): string {
   const [first] = steps;
-  const entered = steps.flatMap((step) =>
-    step.action === 'fill' || step.action === 'type' ? (typesSecret(step) ? '*' : step.value) : [],
-  );
-  return JSON.stringify([first?.action === 'navigate' && originOf(first.url), entered]);
+  const entered = steps.flatMap((step) => (hasTrait(step, 'typesText') ? (typesSecret(step) ? '*' : step.value) : []));
+  return JSON.stringify([hasTrait(first, 'opensAddress') && originOf(first.url), entered]);
 }
 
 /** The site whose login is the draft's own: the same user at the same origin. */

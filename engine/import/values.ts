@@ -4,6 +4,7 @@ import type { Contract, Inputs } from '../skill/contract.js';
 import { credentialIn, isSecretField, namesSecret, replaceCredentials } from '../skill/credentials.js';
 import { mapLocatorTexts } from '../skill/locator.js';
 import { generalise, mapStrings } from '../skill/placeholders.js';
+import { hasTrait } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 import { type Move, waysOf } from './demonstration.js';
 import { camelCase, elementWords, freeName, wordsOf } from './naming.js';
@@ -45,7 +46,7 @@ export class Values {
     const words = elementWords(ways);
     if (typeof move.secret === 'string') return this.secret(wordsOf(move.secret).join('_').toUpperCase(), value);
     if (value === '') return value;
-    const wanted = camelCase(words) || (move.step.action === 'upload' ? 'file' : 'text');
+    const wanted = camelCase(words) || (hasTrait(move.step, 'uploads') ? 'file' : 'text');
     const known = Object.values(this.recorded).includes(value);
     if (move.secret || known || ways.some(isSecretField) || namesSecret(wanted) || credentialIn(value)) {
       const oneTime = /^\d{6}$/.test(value) && /otp|2fa|mfa|authentica|one.?time/i.test(JSON.stringify(ways));
@@ -53,7 +54,7 @@ export class Values {
     }
     const name = freeName(wanted, (taken) => taken in this.inputs && this.inputs[taken]?.default !== value);
     this.seen += ` ${value}`;
-    this.inputs[name] = { type: move.step.action === 'upload' ? 'file' : 'string', default: value };
+    this.inputs[name] = { type: hasTrait(move.step, 'uploads') ? 'file' : 'string', default: value };
     return `{{inputs.${name}}}`;
   }
 

@@ -7,7 +7,7 @@ import { SetupError } from '../errors.js';
 import type { Session } from '../replay/session.js';
 import { describeTarget } from '../skill/describe-target.js';
 import { fillAll } from '../skill/placeholders.js';
-import { type Step, targetOf } from '../skill/playbook.js';
+import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 import { type NearMatch, nearestMatches } from './nearest.js';
 import { SeenSecrets } from './seen-secrets.js';
@@ -63,7 +63,7 @@ function failedPart(session: Session, step: Step, failure: Failure): { target?: 
     return visible && message.includes(describeTarget(visible)) ? { target: visible } : {};
   }
   if (!ABOUT_A_TARGET.test(kind)) return {};
-  if (step.action !== 'extract') return { target: fillAll(targetOf(step), session) };
+  if (!hasTrait(step, 'reads')) return { target: fillAll(targetOf(step), session) };
   const fields = Object.entries(step.fields).map(([field, { target }]) => ({
     field,
     target: fillAll(target, session),

@@ -8,7 +8,7 @@ import { UsageError } from '../errors.js';
 import type { Session } from '../replay/session.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
-import { type Step, targetOf } from '../skill/playbook.js';
+import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { suggestion } from '../skill/suggest.js';
 import type { Target } from '../skill/target.js';
@@ -49,8 +49,8 @@ export function placeIn({ name, playbook: { steps } }: Skill, stepId: string, wa
       `Step "${stepId}" comes after the effect ${effect.effect}, which picking never causes. Edit its target in the playbook.`,
     );
   }
-  if (step.action !== 'extract') {
-    const target = targetOf(step) ?? (step.action === 'wait' ? step.expect?.visible : undefined);
+  if (!hasTrait(step, 'reads')) {
+    const target = targetOf(step) ?? (hasTrait(step, 'waits') ? step.expect?.visible : undefined);
     if (wanted !== undefined) throw new UsageError(`Step "${stepId}" reads no fields. Leave out --field.`);
     if (!target) throw new UsageError(`Step "${stepId}" has no target to pick.`);
     return { step, index, target };
@@ -70,7 +70,7 @@ function withTarget(steps: Step[], { index, field, target: old }: Place, target:
     if (step.expect && sameData(step.expect.visible, old)) step.expect.visible = target;
     if (at !== index) return step;
     if (step.expect && sameData(step.expect.hidden, old)) step.expect.hidden = target;
-    const holder = step.action === 'extract' ? step.fields[field ?? ''] : 'target' in step && step;
+    const holder = hasTrait(step, 'reads') ? step.fields[field ?? ''] : 'target' in step && step;
     if (holder) holder.target = target;
     return step;
   });
@@ -92,16 +92,16 @@ async function pickOn(session: Session, { step, field }: Place, options: HandOpt
   // A click or a key that does reach the page must send nothing.
   session.lease.isolate?.();
   const pointed = await pointedAt(session.page, options);
-  const isTable = step.action === 'extract' && step.fields[field ?? '']?.table;
+  const isTable = hasTrait(step, 'reads') && step.fields[field ?? '']?.table;
   const whole = isTable
     ? await pointed.evaluateHandle((cell) => cell.closest('table, [role="table"], [role="grid"]') ?? cell)
     : pointed;
   const frame = (await pointed.ownerFrame()) ?? session.page.mainFrame();
-  const isRead = step.action === 'extract' || step.action === 'wait';
+  const isRead = hasTrait(step, 'reads', 'waits');
   const own = await idOfHandle(whole);
   // A person who points at the icon in a button means the button.
   const id =
-    /click|check/.test(step.action) && !('at' in step && step.at) ? await ask(frame, 'controlAround', own) : own;
+    hasTrait(step, 'clicks', 'ticks') && !('at' in step && step.at) ? await ask(frame, 'controlAround', own) : own;
   const target = await targetOfSighted(
     session,
     { ...(await ask(frame, 'describe', id)), frame },
@@ -136,7 +136,7 @@ export async function pickTarget(stage: Stage, skill: Skill, place: Place, optio
   let target: Target | undefined;
   const beforeStep = async (session: Session, step: Step): Promise<void> => {
     // A login step may have the same id.
-    if (step.id === id && step.action === 'wait' && !step.expect) target = await pickOn(session, place, options);
+    if (step.id === id && hasTrait(step, 'waits') && !step.expect) target = await pickOn(session, place, options);
   };
   const { report } = await replayTo({ ...stage, inspector: { beforeStep } }, skill, place, standIn, options);
   if (!target) {
@@ -148,12 +148,12 @@ export async function pickTarget(stage: Stage, skill: Skill, place: Place, optio
   const changed: Skill = { ...skill, playbook: { ...skill.playbook, steps } };
   const step = structuredClone(steps[place.index] ?? standIn);
   // Another field of the step may be broken too, and be the next to be picked.
-  if (step.action === 'extract') {
+  if (hasTrait(step, 'reads')) {
     step.fields = Object.fromEntries(Object.entries(step.fields).filter(([name]) => name === place.field));
   }
   const again = await replayTo(stage, changed, place, step, options);
   const taken = again.anchors.steps[id] ?? {};
-  const found = step.action === 'wait' ? !again.report.failure : (taken.element ?? taken.fields?.[place.field ?? '']);
+  const found = hasTrait(step, 'waits') ? !again.report.failure : (taken.element ?? taken.fields?.[place.field ?? '']);
   if (!found)
     throw new Error(`A second replay did not find what was picked, so nothing was changed. ${whyNot(again.report)}`);
 

@@ -3,7 +3,7 @@ import { textTemplate, urlTemplate } from '../shortcuts/template.js';
 import type { Inputs } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import { generalise, placeholdersIn } from '../skill/placeholders.js';
-import { type Step, targetOf } from '../skill/playbook.js';
+import { addressOf, hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import type { Trace, TracedStep } from './trace.js';
 
 const MAX_ID_WORDS = 3;
@@ -12,10 +12,10 @@ const FILLER = /^(the|an?|s|and|as|at|by|for|from|in|is|its|of|on|that|to|was|wi
 /** A field that was read again later was read wrongly, or too soon, the first time. */
 function withLastReadings(steps: TracedStep[]): TracedStep[] {
   return steps.flatMap((traced, index) => {
-    if (traced.step.action !== 'extract') return [traced];
+    if (!hasTrait(traced.step, 'reads')) return [traced];
     const later = steps
       .slice(index + 1)
-      .flatMap(({ step }) => (step.action === 'extract' ? Object.keys(step.fields) : []));
+      .flatMap(({ step }) => (hasTrait(step, 'reads') ? Object.keys(step.fields) : []));
     const fields = Object.entries(traced.step.fields).filter(([name]) => !later.includes(name));
     return fields.length > 0 ? [{ ...traced, step: { ...traced.step, fields: Object.fromEntries(fields) } }] : [];
   });
@@ -34,7 +34,7 @@ function withoutRepeats(steps: TracedStep[]): TracedStep[] {
 }
 
 function matters({ step, leftMark, reused }: TracedStep): boolean {
-  return Boolean(leftMark || reused || step.effect || step.action === 'extract');
+  return Boolean(leftMark || reused || step.effect || hasTrait(step, 'reads'));
 }
 
 /** A step that fills in an input may change nothing today, when the page already holds that value, and still be needed. */
@@ -78,7 +78,7 @@ function withPlaceholders(step: Step, inputs: Inputs, startUrl: string): Step {
 function doesSameJob(old: Step, step: Step): boolean {
   if (old.effect || step.effect) return old.effect === step.effect;
   if ('value' in old && 'value' in step) return old.value === step.value;
-  if (old.action === 'extract' && step.action === 'extract')
+  if (hasTrait(old, 'reads') && hasTrait(step, 'reads'))
     return Object.keys(step.fields).some((name) => name in old.fields);
   return old.action === step.action;
 }
@@ -134,7 +134,7 @@ function withIds(steps: TracedStep[], old: Step[]): Step[] {
  * not in the trace, so where it matters there is more than one, and the verifier chooses.
  */
 export function compile({ steps, inputs }: Pick<Trace, 'steps' | 'inputs'>, old: Step[] = []): Step[][] {
-  const startUrl = steps[0]?.step.action === 'navigate' ? steps[0].step.url : '';
+  const startUrl = addressOf(steps[0]?.step) ?? '';
   const done = steps
     .filter(({ status }) => status === 'ok' || status === 'withheld')
     .map((traced) => (traced.reused ? traced : { ...traced, step: withPlaceholders(traced.step, inputs, startUrl) }));

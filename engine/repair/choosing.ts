@@ -4,7 +4,7 @@ import { callingsOf } from '../anchors/likeness.js';
 import { describeElement } from '../anchors/look-alike.js';
 import { offersOption, type Sighted, targetOfSighted } from '../anchors/survey.js';
 import { fill } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { type Asking, readsAsEffect } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 import { isRuledOut, rank } from './re-anchor.js';
@@ -46,7 +46,8 @@ export async function choosingFromSelect(mending: Case, { scene, controls, plan,
     const picked = anchorAt(mending, plan.index + offset);
     const [value] = picked.element ? callingsOf(picked.element) : [];
     const [first] = olds;
-    if (!first || !value || pick.effect || !/click|check/.test(pick.action) || (offset > 0 && !picked.fresh)) continue;
+    if (!first || !value || pick.effect || !hasTrait(pick, 'clicks', 'ticks') || (offset > 0 && !picked.fresh))
+      continue;
     for (const list of controls.filter(({ visible }) => visible)) {
       if (
         !(await offersOption(list, fill(value, scene))) ||

@@ -7,7 +7,7 @@ import type { Anchor } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { placeholdersIn } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { isStillSent, judgeRequests, requestsAfter, requestsOf } from '../verify/achievement.js';
 import { otherValue, tryOut } from '../verify/probing.js';
@@ -90,7 +90,7 @@ export async function decidesTheResult(trial: Trial, id: string): Promise<boolea
   const step = steps[index];
   if (!step || mending.inLogin) return false;
   const name = inputOf(step);
-  const isTyped = name && (step.action === 'fill' || step.action === 'type');
+  const isTyped = name && hasTrait(step, 'typesText');
   const instead = isTyped ? [{ ...step, value: String(otherValue(candidate, name, mending.inputs[name] ?? '')) }] : [];
   const isOpened = (later: Step): boolean => !later.effect && !!candidate.anchors.steps[later.id]?.element?.fresh;
   const after = steps.slice(index + 1);

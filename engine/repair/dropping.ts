@@ -4,7 +4,7 @@ import { callingsOf, isField } from '../anchors/likeness.js';
 import { describeElement } from '../anchors/look-alike.js';
 import { matters } from '../anchors/requests.js';
 import type { Sighted } from '../anchors/survey.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { isShownAlready } from '../verify/achievement.js';
 import { isChoice } from '../verify/substitute.js';
 import { type Asking, isDismissal } from './moves.js';
@@ -19,7 +19,7 @@ export function dropping(
 ): Option[] {
   const { achieved, element } = anchor;
   const chooses = !element || isChoice(element);
-  if (!achieved || chooses || step.effect || !/click|hover|scroll/.test(step.action)) return [];
+  if (!achieved || chooses || step.effect || !hasTrait(step, 'clicks', 'looksOnly')) return [];
   const drop = (cost: number, why: string): Option[] => [
     { change: 'dropped', steps: [], covers: 1, cost, note: `${describeElement(element)} is no longer needed: ${why}` },
   ];

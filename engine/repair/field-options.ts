@@ -16,7 +16,7 @@ import type { FieldAnchor } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Column, Field } from '../skill/field.js';
 import { escapeRegExp } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import type { StepWith } from '../skill/playbook.js';
 import { isCaptioned } from '../verify/probing.js';
 import type { Case, Option } from './plan.js';
 import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';
@@ -226,7 +226,7 @@ function isRecaptioned({ place }: Found, field: Field, { element }: FieldAnchor)
 export async function fieldOptions(
   mending: Case,
   scene: Scene,
-  step: Step & { action: 'extract' },
+  step: StepWith<'reads'>,
   broken: string[],
 ): Promise<Option[]> {
   const texts = await survey(scene, 'texts');

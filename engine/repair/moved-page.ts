@@ -4,7 +4,7 @@ import { survey } from '../anchors/survey.js';
 import { coverage, wordsOf } from '../anchors/words.js';
 import type { Session } from '../replay/session.js';
 import { fill, withPlaceholders } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import type { StepWith } from '../skill/playbook.js';
 import { readsAsEffect, resolved } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 
@@ -28,7 +28,7 @@ async function linksOn(session: Session): Promise<Map<string, string>> {
 export async function movedPageOptions(
   mending: Case,
   session: Session,
-  step: Step & { action: 'navigate' },
+  step: StepWith<'opensAddress'>,
   index: number,
 ): Promise<Option[]> {
   const old = new URL(fill(step.url, session), mending.skill.contract.url);

@@ -9,7 +9,7 @@ import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
 import { judgeAction } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { fillAll } from '../skill/placeholders.js';
-import { type Step, targetOf } from '../skill/playbook.js';
+import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import type { Option, Plan } from './plan.js';
 
 /** The answer that gives away least comes first. */
@@ -229,7 +229,7 @@ async function hovering({ scene, plan, outOfReach: [hidden], freeId }: Situation
 }
 
 function pressingEnter({ plan, freeId }: Situation): Option[] {
-  if (plan.debts.length === 0 || !/fill|type/.test(plan.steps.at(-1)?.action ?? '')) return [];
+  if (plan.debts.length === 0 || !hasTrait(plan.steps.at(-1), 'typesText')) return [];
   const steps: Step[] = [{ id: freeId('press-enter'), intent: 'Press Enter', action: 'press', key: 'Enter' }];
   return [{ change: 'added', steps, covers: 0, cost: 3, note: 'a new step is needed (Press Enter)' }];
 }

@@ -15,7 +15,7 @@ import { areNested, type Sighted } from '../anchors/survey.js';
 import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
 import { riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 
 /**
  * named: called the same, in the same place. keyed: it keeps an id or a field name, or is called nearly the same.
@@ -80,16 +80,16 @@ function trustOf(old: Fingerprint, now: Fingerprint, { meaning, sameKey }: Liken
 }
 
 /** Whether an element is of a kind that can take the step. */
-export function canDo({ action }: Step, { actions, signs, fingerprint }: Sighted, old: Fingerprint): boolean {
+export function canDo(step: Step, { actions, signs, fingerprint }: Sighted, old: Fingerprint): boolean {
   const [first = ''] = actions;
   if (old.role === 'option' && isField(fingerprint)) return false;
-  if (action === 'upload') return first === 'upload' || first === 'click';
-  if (action === 'check' || action === 'uncheck') return first === 'check' || fingerprint.role === 'button';
-  if (action === 'fill' || action === 'type') {
+  if (hasTrait(step, 'uploads')) return first === 'upload' || first === 'click';
+  if (hasTrait(step, 'ticks')) return first === 'check' || fingerprint.role === 'button';
+  if (hasTrait(step, 'typesText')) {
     const isPassword = (print: Fingerprint): boolean => print.attributes.type === 'password';
     return /fill|select/.test(first) && isPassword(old) === isPassword(fingerprint);
   }
-  if (action === 'select')
+  if (hasTrait(step, 'entersValue'))
     return /fill|select/.test(first) || (signs.length > 0 && /^(button|radiogroup|group|)$/.test(fingerprint.role));
   return (
     isField(old) === isField(fingerprint) || /^(combobox|button|link)$/.test(isField(old) ? old.role : fingerprint.role)

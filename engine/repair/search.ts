@@ -4,7 +4,7 @@ import { survey } from '../anchors/survey.js';
 import { glance } from '../anchors/witness.js';
 import type { Stage } from '../browser/stage.js';
 import type { Session } from '../replay/session.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { fieldOptions } from './field-options.js';
 import { movedPageOptions } from './moved-page.js';
 import { openings } from './moves.js';
@@ -56,7 +56,7 @@ const START: Plan = { steps: [], index: 0, cost: 0, taken: [], moves: 0, debts: 
 async function optionsAt(mending: Case, walker: Walker, session: Session, plan: Plan): Promise<Option[]> {
   const olds = mending.skill.playbook.steps;
   const step = olds[plan.index];
-  if (step?.action === 'navigate') {
+  if (hasTrait(step, 'opensAddress')) {
     walker.lose();
     return movedPageOptions(mending, session, step, plan.index);
   }
@@ -76,7 +76,7 @@ async function optionsAt(mending: Case, walker: Walker, session: Session, plan: 
     .join(' ');
   const [field] = Object.values(anchor.fields ?? {});
   const moves = await openings({ ...asking, anchor: { element: field?.element, known }, outOfReach: [] });
-  if (step?.action !== 'extract' || plan.debts.length > 0) return moves;
+  if (!hasTrait(step, 'reads') || plan.debts.length > 0) return moves;
   const broken = await walker.brokenFields(session, step, anchor);
   return broken.length > 0 ? [...(await fieldOptions(mending, session, step, broken)), ...moves] : [];
 }
@@ -91,7 +91,7 @@ function isLikelyTurn({ plan, option }: Entry): boolean {
 
 function isBeyondDoubt(next: Plan, plan: Plan, { change, steps }: Option): boolean {
   const isSure = change !== 'dropped' && next.debts.length === 0 && next.doubts.length === plan.doubts.length;
-  return isSure && steps.every(({ action, optional }) => action !== 'extract' && !optional);
+  return isSure && steps.every((step) => !hasTrait(step, 'reads') && !step.optional);
 }
 
 export async function search<Fix>({
@@ -112,10 +112,10 @@ export async function search<Fix>({
   const reach = (plan: Plan): void => {
     const step = olds[plan.index];
     // Nothing is read, and no effect is neared, while an earlier step's result is still owed.
-    const waits = plan.debts.length > 0 && (!step || step.action === 'extract' || !!step.effect);
+    const waits = plan.debts.length > 0 && (!step || hasTrait(step, 'reads') || !!step.effect);
     const isSuspect = waits || step?.id === mending.brokenAt;
     if (step && !waits) queue.push({ plan, option: asWritten(step), cost: plan.cost + (isSuspect ? 0.4 : 0) });
-    queue.push({ plan, cost: plan.cost + (isSuspect && step?.action !== 'navigate' ? 0 : SECOND_THOUGHTS) });
+    queue.push({ plan, cost: plan.cost + (isSuspect && !hasTrait(step, 'opensAddress') ? 0 : SECOND_THOUGHTS) });
   };
 
   const priority = ({ plan, cost }: Entry): number => cost - PROGRESS * plan.index - (walker.isAt(plan) ? AT_HAND : 0);
@@ -134,7 +134,7 @@ export async function search<Fix>({
       if (
         option?.change === 'added'
           ? settled.has(plan.index)
-          : !option && olds[plan.index]?.action === 'navigate' && settled.has(plan.index + 1)
+          : !option && hasTrait(olds[plan.index], 'opensAddress') && settled.has(plan.index + 1)
       )
         continue;
       if (!option) {

@@ -12,7 +12,7 @@ import type { Session } from '../replay/session.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import { fillAll } from '../skill/placeholders.js';
-import type { Expectation, Step } from '../skill/playbook.js';
+import { type Expectation, hasTrait, type Step, type StepWith } from '../skill/playbook.js';
 import {
   filtersOtherwise,
   isSettled,
@@ -74,7 +74,7 @@ export class Walker {
 
   private async run(session: Session, step: Step, anchor: Anchor | undefined): Promise<StepOutcome> {
     // What an added move reveals counts as revealed by the old step before it, as the anchors have it.
-    const marks = step.action !== 'extract' && this.mending.skill.playbook.steps.some(({ id }) => id === step.id);
+    const marks = !hasTrait(step, 'reads') && this.mending.skill.playbook.steps.some(({ id }) => id === step.id);
     if (marks) await markSeen(session.page);
     const options = {
       anchor,
@@ -89,11 +89,7 @@ export class Walker {
   }
 
   /** The fields of an extraction that do not give what is expected, as they are written. */
-  async brokenFields(
-    session: Session,
-    step: Step & { action: 'extract' },
-    anchor: Anchor | undefined,
-  ): Promise<string[]> {
+  async brokenFields(session: Session, step: StepWith<'reads'>, anchor: Anchor | undefined): Promise<string[]> {
     const broken: string[] = [];
     for (const [name, field] of Object.entries(step.fields)) {
       const { failure, output } = await this.run(session, { ...step, fields: { [name]: field } }, anchor);
@@ -113,7 +109,7 @@ export class Walker {
     let [stopped, skipped] = [false, false];
     for (const step of option.steps) {
       const written = option.change === 'none' ? anchor : undefined;
-      if (step.action === 'extract') {
+      if (hasTrait(step, 'reads')) {
         const [broken] = await this.brokenFields(session, step, written);
         if (broken) return `${broken} does not read as expected`;
         continue;
@@ -148,7 +144,7 @@ export class Walker {
     const olds = this.mending.skill.playbook.steps;
     const old = option.covers > 0 ? olds[plan.index + option.covers - 1] : undefined;
     const { trust, change } = option;
-    const achieved = skipped || !old || /navigate|extract/.test(old.action) ? undefined : anchor.achieved;
+    const achieved = skipped || !old || hasTrait(old, 'opensAddress', 'reads') ? undefined : anchor.achieved;
     // A dropped step's request may have been made by the step before it, as when a search became live.
     const since = change === 'dropped' ? { ...before, requests: [] } : before;
     let judgement: Judgement = achieved ? judge(achieved, since, after) : 'neutral';
@@ -156,7 +152,7 @@ export class Walker {
     if (change === 'dropped' && !achieved?.requests.some(matters)) judgement = 'neutral';
 
     const isWeak = trust === 'likely' || trust === 'tied';
-    const isCommand = !!old && !('value' in old) && !/check/.test(old.action);
+    const isCommand = !!old && !('value' in old) && !hasTrait(old, 'ticks');
     const requests = judgeRequests(achieved?.requests ?? [], after.requests.slice(since.requests.length));
     if (isWeak && !isCommand && achieved && requests !== 'same' && filtersOtherwise(achieved, since, after))
       return 'it leaves other rows than the old step did';

@@ -4,8 +4,8 @@ import { type Located, locate } from '../browser/locate.js';
 import { tryAsk } from '../browser/page-calls.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { describeTarget } from '../skill/describe-target.js';
-import { type Step, targetOf } from '../skill/playbook.js';
-import { act } from './actions.js';
+import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
+import { actOnElement } from './element-driver.js';
 import type { Entering } from './entering.js';
 import { holdsValue } from './held-value.js';
 
@@ -25,7 +25,7 @@ export class EnteredFields {
   /** After an action. A button, a key or a suggestion may rightly change any field, so the watch ends with them. */
   async note(step: Step, { frame, id, kind, facts }: Located, wasRestored = false): Promise<void> {
     this.entries = this.entries.filter((entry) => entry.frame !== frame || entry.id !== id || step.action === 'click');
-    const enters = /^(fill|type|select|check|uncheck)$/.test(step.action) && !sendsWithEnter(step);
+    const enters = hasTrait(step, 'entersValue', 'ticks') && !sendsWithEnter(step);
     if (!enters && !leavesFormAlone(step, facts)) this.entries = [];
     const isNative = /^(text|keyed|select)$/.test(kind) || /^(checkbox|radio)$/.test(facts.type);
     if (!enters || !isNative || step.optional) return;
@@ -33,14 +33,13 @@ export class EnteredFields {
     if (facts.type === 'radio') this.entries = this.entries.filter((entry) => entry.step.action !== 'check');
     const value = await tryAsk(frame, 'noteEntered', id);
     // A tag box or a code editor takes the text and empties its field.
-    const isKept =
-      value !== undefined && (step.action === 'select' || !('value' in step) || holdsValue(value, step.value));
+    const isKept = value !== undefined && (!hasTrait(step, 'typesText') || holdsValue(value, step.value));
     if (isKept) this.entries.push({ step, frame, id, value, wasRestored });
   }
 
   /** Before an action that uses the form. Enters again what has changed, once, and gives the reason if it did. */
   async restore(step: Step, { frame, facts, changed }: Located, entering: Entering): Promise<string | undefined> {
-    if (('value' in step && !sendsWithEnter(step)) || /check/.test(step.action) || leavesFormAlone(step, facts))
+    if (('value' in step && !sendsWithEnter(step)) || hasTrait(step, 'ticks') || leavesFormAlone(step, facts))
       return undefined;
     let reason: string | undefined;
     for (const entry of this.entries.filter((one) => one.frame === frame && changed.includes(one.id))) {
@@ -54,7 +53,7 @@ export class EnteredFields {
           `The page keeps changing what was entered in ${describeTarget(target)}.`,
         );
       }
-      await act(entry.step, field, entering);
+      await actOnElement(entry.step, field, entering);
       await this.note(entry.step, field, true);
       reason = `The page reset ${describeTarget(target)}, so its value was entered again.`;
     }
@@ -66,8 +65,8 @@ export class EnteredFields {
   }
 }
 
-function leavesFormAlone({ action }: Step, { role }: ElementFacts): boolean {
-  return action === 'hover' || action === 'scroll' || (action === 'click' && FIELD_ROLES.test(role));
+function leavesFormAlone(step: Step, { role }: ElementFacts): boolean {
+  return hasTrait(step, 'looksOnly') || (step.action === 'click' && FIELD_ROLES.test(role));
 }
 
 function sendsWithEnter(step: Step): boolean {

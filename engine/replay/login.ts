@@ -6,7 +6,7 @@ import { accountOf, restoreLogin, saveLogin, vaultOf } from '../browser/saved-lo
 import { settle } from '../browser/settle.js';
 import { isWrite } from '../browser/traffic.js';
 import { secretsIn, typedText } from '../guards/step-values.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Login } from '../skill/site.js';
 import type { Target } from '../skill/target.js';
 import type { Session } from './session.js';
@@ -70,7 +70,7 @@ async function wasRejected(session: Session, login: Login, sinceSecret: number |
 
 async function runLoginSteps(session: Session, login: Login, account: string): Promise<Problem | undefined> {
   await session.context.clearCookies();
-  let outcome = login.steps[0]?.action === 'navigate' ? undefined : await session.openStart();
+  let outcome = hasTrait(login.steps[0], 'opensAddress') ? undefined : await session.openStart();
   let sinceSecret: number | undefined;
   for (const step of login.steps) {
     if (outcome?.failure || outcome?.withheld) break;

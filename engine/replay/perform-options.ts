@@ -2,7 +2,7 @@
 import type { ElementFacts } from '../browser/locate.js';
 import type { Patience } from '../browser/settle.js';
 import type { Anchor } from '../skill/anchors.js';
-import type { Inputs, Output } from '../skill/contract.js';
+import type { Inputs } from '../skill/contract.js';
 import type { EnteredFields } from './entered-fields.js';
 
 export interface PerformOptions extends Patience {
@@ -21,8 +21,6 @@ export interface PerformOptions extends Patience {
 export interface Performed {
   status: 'ok' | 'retry' | 'skipped';
   reason?: string;
-  output?: Output;
   /** The step typed into a field that is in no list. */
   typed?: boolean;
-  streamed?: boolean;
 }

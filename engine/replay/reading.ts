@@ -10,7 +10,7 @@ import type { Output } from '../skill/contract.js';
 import { describeTarget } from '../skill/describe-target.js';
 import type { Field } from '../skill/field.js';
 import { readWholeList } from './lists.js';
-import type { Performed, PerformOptions } from './perform-options.js';
+import type { PerformOptions } from './perform-options.js';
 import type { Reading } from './read-once.js';
 import { readOnce } from './read-once.js';
 import { typed } from './values.js';
@@ -115,7 +115,7 @@ export async function readFields(
   tab: Tab,
   fields: Record<string, Field>,
   options: PerformOptions,
-): Promise<Pick<Performed, 'output' | 'streamed'>> {
+): Promise<{ output: Output; streamed?: boolean }> {
   const { anchor, inputs = {}, lastTyped } = options;
   const output: Output = {};
   let streamed: boolean | undefined;

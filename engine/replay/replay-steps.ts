@@ -7,7 +7,7 @@ import { StepFailure } from '../browser/step-failure.js';
 import { isWrite } from '../browser/traffic.js';
 import { requestWithin } from '../guards/request.js';
 import type { Sample } from '../skill/contract.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { judgeOutput, runChecks, type Subject } from './checks.js';
 import { blankReport, checksAt, failureOf } from './judgement.js';
@@ -46,7 +46,7 @@ async function runSteps(session: Session, steps: Step[], options: ReplayOptions,
   }
   // What a last click set off would be lost if the browser closed on it.
   const last = steps.at(-1);
-  if (last && !last.expect && last.action !== 'extract') await settle(session);
+  if (last && !last.expect && !hasTrait(last, 'reads')) await settle(session);
 }
 
 async function collect(session: Session, options: ReplayOptions, report: RunReport): Promise<RunReport> {

@@ -15,7 +15,7 @@ import type { EffectPolicy } from '../guards/guards.js';
 import { HeldWrites } from '../guards/held-writes.js';
 import { Secrets } from '../secrets/secrets.js';
 import type { Inputs, Output } from '../skill/contract.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { originsOf, type Skill } from '../skill/skill.js';
 import { type ActRequest, type ActResult, act } from '../verbs/act.js';
 import { type Extraction, type ExtractRequest, extract } from '../verbs/extract.js';
@@ -152,7 +152,8 @@ export class Session implements Tab {
     }
     await this.stage.inspector?.beforeStep?.(this, step);
     this.network.stepId = step.id;
-    const isThere = step.action === 'navigate' && step.url === this.readyAt && !step.expect?.request && !options.watch;
+    const isThere =
+      hasTrait(step, 'opensAddress') && step.url === this.readyAt && !step.expect?.request && !options.watch;
     this.readyAt = undefined;
     this.running = new StepRun(this, step, { ...options, isThere });
     const release = step.harmless ? await this.holdWrites() : undefined;

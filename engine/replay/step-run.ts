@@ -6,7 +6,7 @@ import { isNetworkAddress } from '../browser/origins.js';
 import type { ElementFacts } from '../browser/page/facts.js';
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { Failure, StepOutcome, StepRecord } from '../browser/report.js';
-import { wasIgnored } from '../browser/settle.js';
+import { settle, wasIgnored } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { lineOf } from '../browser/traffic.js';
 import { SetupError, UsageError } from '../errors.js';
@@ -20,11 +20,13 @@ import {
   typedText,
   typesOneTimeCode,
 } from '../guards/step-values.js';
+import type { PageDriver } from '../skill/actions/drivers.js';
+import { actionOf } from '../skill/actions/table.js';
 import type { Anchor } from '../skill/anchors.js';
 import type { Output } from '../skill/contract.js';
 import { describeExpectation } from '../skill/describe.js';
 import { millisecondsOf } from '../skill/duration.js';
-import { type Step, targetOf } from '../skill/playbook.js';
+import { addressOf, hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import { withComplaints } from './complaints.js';
 import { awaitCaused, awaitPerson, type Marks, marksOf } from './consequences.js';
 import { confirmEffect, settleEffect } from './effect-outcome.js';
@@ -32,6 +34,8 @@ import { unlessFrozen } from './frozen.js';
 import { refuseLoginPage } from './login-page.js';
 import { navigate } from './navigation.js';
 import { perform } from './perform.js';
+import type { PerformOptions } from './perform-options.js';
+import { readFields } from './reading.js';
 import type { Session } from './session.js';
 
 export interface StepOptions {
@@ -85,7 +89,7 @@ export class StepRun {
     const { status, reason, ...rest } = await unlessFrozen(session, this.attempt()).catch((error) =>
       this.explain(error),
     );
-    session.heldWrites?.allow(step.action === 'navigate' ? 'loading' : 'nothing');
+    session.heldWrites?.allow(hasTrait(step, 'opensAddress') ? 'loading' : 'nothing');
     if (rest.output) Object.assign(session.output, rest.output);
     const record: StepRecord = {
       id: step.id,
@@ -149,59 +153,61 @@ export class StepRun {
     return done;
   }
 
-  private async act(step: Step): Promise<Done> {
+  private async act(filled: Step): Promise<Done> {
     const { session } = this;
-    const limitMs = step.timeout === undefined ? undefined : this.timeoutMs;
-    switch (step.action) {
-      case 'navigate':
-      case 'back':
-        await this.beforeAction(step, undefined);
-        session.entered.clear();
-        if (step.action !== 'navigate') await navigate(session, session.page, undefined, limitMs);
-        else if (!this.options.isThere) await navigate(session, session.page, step.url, limitMs);
-        return { status: 'ok' };
-      case 'switch-tab':
-        session.tabs.switchTo(step.tab);
-        return { status: 'ok' };
-      case 'close-tab':
-        await session.tabs.closeCurrent();
-        return { status: 'ok' };
-      case 'script': {
-        await this.beforeAction(step, undefined);
-        const result: unknown = await session.page.evaluate(`(${step.source})(${JSON.stringify(session.inputs)})`);
-        const isOutput = result !== null && typeof result === 'object' && !Array.isArray(result);
-        return { status: 'ok', output: isOutput ? (result as Output) : undefined };
-      }
-      default: {
-        const { typed, streamed, ...done } = await perform(session, step, {
-          lastTyped: session.lastTyped,
-          entered: session.entered,
-          capturing: session.options.capturing,
-          anchor: this.anchor,
-          inputs: session.inputs,
-          careful: session.options.careful,
-          timeoutMs: this.timeoutMs,
-          quietMs: this.quietMs,
-          beforeAction: (facts) => this.beforeAction(step, facts),
-        });
-        if (typed) session.lastTyped = /^\{\{inputs\.([\w-]+)\}\}\n?$/.exec(typedText(this.step))?.[1];
-        if (step.action === 'extract')
-          Object.assign(this.caused, {
-            streamed,
-            asksPassword: await refuseLoginPage(session, this.anchor ?? session.skill.anchors.steps[step.id]),
-          });
-        return done;
-      }
+    const { onPage } = actionOf(filled);
+    if (onPage) {
+      if (!hasTrait(filled, 'passive')) await this.beforeAction(filled, undefined);
+      if (hasTrait(filled, 'loadsPage')) session.entered.clear();
+      return { status: 'ok', output: (await onPage(filled, this.pageDriver(filled))) ?? undefined };
     }
+    const { typed, ...done } = await perform(session, filled, this.performOptions(filled));
+    if (typed) session.lastTyped = /^\{\{inputs\.([\w-]+)\}\}\n?$/.exec(typedText(this.step))?.[1];
+    return done;
+  }
+
+  private performOptions(filled: Step): PerformOptions {
+    const { lastTyped, entered, inputs, options } = this.session;
+    return {
+      lastTyped,
+      entered,
+      inputs,
+      capturing: options.capturing,
+      careful: options.careful,
+      anchor: this.anchor,
+      timeoutMs: this.timeoutMs,
+      quietMs: this.quietMs,
+      beforeAction: (facts) => this.beforeAction(filled, facts),
+    };
+  }
+
+  private pageDriver(filled: Step): PageDriver {
+    const { session } = this;
+    const limitMs = filled.timeout === undefined ? undefined : this.timeoutMs;
+    return {
+      page: session.page,
+      inputs: session.inputs,
+      open: async (url) => (this.options.isThere ? undefined : navigate(session, session.page, url, limitMs)),
+      goBack: () => navigate(session, session.page, undefined, limitMs),
+      switchTab: (index) => session.tabs.switchTo(index),
+      closeTab: () => session.tabs.closeCurrent(),
+      settle: () => settle(session, { timeoutMs: this.timeoutMs }),
+      read: async (fields) => {
+        const { output, streamed } = await readFields(session, fields, this.performOptions(filled));
+        const asksPassword = await refuseLoginPage(session, this.anchor ?? session.skill.anchors.steps[filled.id]);
+        Object.assign(this.caused, { streamed, asksPassword });
+        return output;
+      },
+    };
   }
 
   private async beforeAction(filled: Step, facts: ElementFacts | undefined): Promise<void> {
     const { session, step } = this;
     const inLogin = this.options.inLogin === true;
     const purpose = guard(session, this.options.rehearsing ? { ...filled, harmless: true } : filled, facts, inLogin);
-    guardSecrets(session, typedText(step), filled.action === 'navigate' ? filled.url : (facts?.origin ?? ''));
+    guardSecrets(session, typedText(step), addressOf(filled) ?? facts?.origin ?? '');
     await this.admit();
-    const loads = step.action === 'navigate' || step.action === 'back';
+    const loads = hasTrait(step, 'loadsPage');
     session.heldWrites?.allow(this.effectStarted || inLogin ? 'anything' : loads ? 'loading' : (purpose ?? 'nothing'), {
       step,
       facts,

@@ -7,7 +7,7 @@ import type { Inputs } from '../skill/contract.js';
 import { describeFastRoute } from '../skill/describe.js';
 import { sameData } from '../skill/diff.js';
 import { todayIn } from '../skill/inputs.js';
-import type { FastRoute, Step } from '../skill/playbook.js';
+import { type FastRoute, hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { sampleInputs, samplesOf, verify } from '../verify/verify.js';
 import { measure } from './measure.js';
@@ -65,8 +65,8 @@ function essenceOf({ finished, output, urls, requests }: Walk): unknown {
 
 /** A value that no request would carry may filter the page in a way that these inputs happen not to show. */
 function mayGo(step: Step, later: Step[], [first]: Walk[]): boolean {
-  if (step.optional || step.action === 'extract' || inputsUsedBy([step]).length > 0) return false;
-  const setsValue = 'value' in step || step.action === 'check' || step.action === 'uncheck';
+  if (step.optional || hasTrait(step, 'reads') || inputsUsedBy([step]).length > 0) return false;
+  const setsValue = 'value' in step || hasTrait(step, 'ticks');
   return !setsValue || Boolean(first?.requests.some(({ stepId }) => later.some(({ id }) => id === stepId)));
 }
 
@@ -135,7 +135,7 @@ function reasonNotToClimb({ playbook, contract }: Skill): string | undefined {
     return 'It has an effect, and nothing on the way to an effect is cut short.';
   if (playbook.steps.some(({ actor }) => actor))
     return 'A person does one of its steps, so it cannot be run often enough to prove a shortcut.';
-  const judged = playbook.steps.some(({ action }) => action === 'extract') || contract.checks.length > 0;
+  const judged = playbook.steps.some((step) => hasTrait(step, 'reads')) || contract.checks.length > 0;
   return judged ? undefined : 'It has no output and no check, so nothing could show that a shortcut does the same.';
 }
 

@@ -4,7 +4,7 @@ import type { Exchange } from '../browser/report.js';
 import { judgeRequest } from '../guards/gate.js';
 import { credentialIn } from '../skill/credentials.js';
 import { sameData } from '../skill/diff.js';
-import type { FastRoute, Step } from '../skill/playbook.js';
+import { type FastRoute, hasTrait, type Step } from '../skill/playbook.js';
 import { replyPaths } from './reply-paths.js';
 import { jsonTemplate, urlTemplate } from './template.js';
 import { inputsUsedBy, type Walk } from './walk.js';
@@ -45,7 +45,7 @@ export function urlRoutes(steps: Step[], walks: Walk[], today: string): FastRout
       requests.some((sent) => changesSite(sent) && skipped.some(({ id }) => id === sent.stepId)),
     );
     const moved = reached.some(({ urls }) => urls[index - 1] !== urls[index - 2]);
-    if (index < 2 || !moved || writes || skipped.some(({ action }) => action === 'extract')) return [];
+    if (index < 2 || !moved || writes || skipped.some((step) => hasTrait(step, 'reads'))) return [];
     const url = urlTemplate(reached.map(({ inputs, urls }) => ({ inputs, seen: urls[index - 1] ?? '' })));
     const route = url && ({ kind: 'url', url, resumeAt: resumed.id } as const);
     return route && carriesInputs(route, skipped, reached) && willLast(route, today) ? [route] : [];

@@ -2,6 +2,7 @@
 import type { AccessSettings, ClientCertificate, HttpCredentials } from './access.js';
 import type { Contract } from './contract.js';
 import { originOf } from './lint-values.js';
+import { hasTrait } from './playbook.js';
 import type { Site } from './site.js';
 
 type Placed<Entry> = Entry & { origins: string[] };
@@ -16,7 +17,7 @@ export interface AccessPlan {
 
 /** Only belay.yaml says where a site's password goes. A contract that names the site cannot add to that. */
 export function ownOrigins({ origins, login }: Site): string[] {
-  const loginPage = login?.steps.find((step) => step.action === 'navigate')?.url;
+  const loginPage = login?.steps.find((step) => hasTrait(step, 'opensAddress'))?.url;
   const all = [...origins, originOf(loginPage ?? '') ?? []].flat();
   return [...new Set(all)].filter((origin) => !/[*{]/.test(origin));
 }

@@ -1,6 +1,7 @@
+import { actionOf } from './actions/table.js';
 import { isSecretField } from './credentials.js';
 import { type LintIssue, lintAddress } from './lint-values.js';
-import { type Step, targetOf } from './playbook.js';
+import { hasTrait, type Step, targetOf } from './playbook.js';
 import { originsOf, type Skill } from './skill.js';
 import { suggestion } from './suggest.js';
 import type { Path } from './yaml-source.js';
@@ -17,12 +18,9 @@ export function lintSteps(steps: Step[], root: Path): LintIssue[] {
     if (step.actor === 'human' && !step.expect)
       refuse('actor', 'needs an expectation, to tell when the person is done.');
     if (step.harmless && step.effect) refuse('harmless', 'cannot be both harmless and an effect.');
-    if (step.action === 'drag' && !step.to === !step.by) refuse('action', 'needs either "to" or "by".');
-    if (
-      (step.action === 'fill' || step.action === 'type') &&
-      /^(?!.*\{\{)./s.test(step.value) &&
-      isSecretField(step.target)
-    ) {
+    const problem = actionOf(step).lint?.(step);
+    if (problem) refuse('action', problem);
+    if (hasTrait(step, 'typesText') && /^(?!.*\{\{)./s.test(step.value) && isSecretField(step.target)) {
       refuse('value', 'types a credential in clear. Declare a secret, and write {{secrets.NAME}}.');
     }
   }
@@ -38,19 +36,19 @@ function lintStep({ contract, anchors, site }: Skill, step: Step, path: Path): L
     const hint = suggestion(step.effect, Object.keys(contract.effects));
     say('effect', `causes the effect "${step.effect}", which the contract does not declare.${hint}`);
   }
-  if (step.action === 'script' && !contract.permissions.scripts) {
+  if (hasTrait(step, 'runsScript') && !contract.permissions.scripts) {
     say('action', 'runs JavaScript in the page, which needs permissions.scripts in the contract.');
   }
-  if (step.action === 'upload' && !contract.permissions.uploads?.length) {
+  if (hasTrait(step, 'uploads') && !contract.permissions.uploads?.length) {
     say('action', 'uploads a file, which needs a folder under permissions.uploads in the contract.');
   }
   const { css, xpath, nth, within, frame, ...words } = targetOf(step) ?? {};
-  const byCoordinates = ('at' in step && step.at) || (step.action === 'drag' && step.by);
+  const byCoordinates = actionOf(step).usesCoordinates?.(step);
   if (byCoordinates && Object.keys(words).length === 0 && !anchors.steps[step.id]?.element) {
     say('target', 'uses coordinates without an anchor, so a change of layout would go unnoticed.', 'warning');
   }
   const origins = originsOf({ contract, site });
-  if (step.action === 'navigate') issues.push(...lintAddress(step.url, origins, [...path, 'url']));
+  if (hasTrait(step, 'opensAddress')) issues.push(...lintAddress(step.url, origins, [...path, 'url']));
   if (step.expect?.readBack)
     issues.push(...lintAddress(step.expect.readBack.url, origins, [...path, 'expect', 'readBack']));
   return issues;

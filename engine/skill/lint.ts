@@ -7,6 +7,7 @@ import { lintSiteAccess } from './lint-access.js';
 import { lintContract, lintSecrets, lintTimezone } from './lint-contract.js';
 import { lintPlaybook, lintSteps } from './lint-steps.js';
 import { type LintIssue, lintOrigins, lintValues } from './lint-values.js';
+import { fieldsReadBy } from './playbook.js';
 import type { Settings } from './settings.js';
 import type { Skill } from './skill.js';
 import { textOf } from './text.js';
@@ -31,7 +32,7 @@ export function locateIssues(file: string, issues: LintIssue[], files?: Files): 
 }
 
 export function outputFieldsOf({ playbook }: Pick<Skill, 'playbook'>): string[] {
-  return playbook.steps.flatMap((step) => (step.action === 'extract' ? Object.keys(step.fields) : []));
+  return fieldsReadBy(playbook.steps).map(([name]) => name);
 }
 
 export interface LintOptions {

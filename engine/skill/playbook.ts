@@ -1,34 +1,10 @@
 import { z } from 'zod';
-import { Field, ValueType } from './field.js';
-import { common, Point } from './step-fields.js';
-import { Target } from './target.js';
+import { hasTrait, Step } from './actions/table.js';
+import { type Field, ValueType } from './field.js';
+import type { Target } from './target.js';
 
+export { hasTrait, Step, type StepWith } from './actions/table.js';
 export { Expectation, Point } from './step-fields.js';
-
-export const Step = z.discriminatedUnion('action', [
-  z.strictObject({ ...common, action: z.literal('navigate'), url: z.string() }),
-  z.strictObject({
-    ...common,
-    action: z.enum(['click', 'double-click', 'right-click', 'hover']),
-    target: Target,
-    at: Point.optional().describe("Pixels from the target's top left corner."),
-  }),
-  z.strictObject({ ...common, action: z.enum(['check', 'uncheck']), target: Target }),
-  z.strictObject({
-    ...common,
-    action: z.enum(['fill', 'type', 'select', 'upload']),
-    target: Target,
-    value: z.string(),
-  }),
-  z.strictObject({ ...common, action: z.literal('press'), key: z.string().min(1), target: Target.optional() }),
-  z.strictObject({ ...common, action: z.literal('drag'), target: Target, to: Target.optional(), by: Point.optional() }),
-  z.strictObject({ ...common, action: z.literal('scroll'), target: Target.optional(), by: Point.optional() }),
-  z.strictObject({ ...common, action: z.enum(['wait', 'back', 'close-tab']) }),
-  z.strictObject({ ...common, action: z.literal('switch-tab'), tab: z.number().int().describe('From 0, as opened.') }),
-  z.strictObject({ ...common, action: z.literal('extract'), fields: z.record(z.string(), Field) }),
-  z.strictObject({ ...common, action: z.literal('script'), source: z.string().describe('A function of the inputs.') }),
-]);
-export type Step = z.infer<typeof Step>;
 
 /** A quicker way to the same output. When it fails, the steps serve the call. */
 export const FastRoute = z.discriminatedUnion('kind', [
@@ -77,4 +53,14 @@ export type Playbook = z.infer<typeof Playbook>;
 
 export function targetOf(step: Step): Target | undefined {
   return 'target' in step ? step.target : undefined;
+}
+
+/** The address that a step opens, if it opens one. */
+export function addressOf(step: Step | undefined): string | undefined {
+  return hasTrait(step, 'opensAddress') ? step.url : undefined;
+}
+
+/** The output fields that the steps read, in order. */
+export function fieldsReadBy(steps: Step[]): [name: string, field: Field][] {
+  return steps.flatMap((step) => (hasTrait(step, 'reads') ? Object.entries(step.fields) : []));
 }

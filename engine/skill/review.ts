@@ -6,7 +6,7 @@ import { sameData } from './diff.js';
 import { lintSkill } from './lint.js';
 import { originOf, stringsIn } from './lint-values.js';
 import { placeholdersIn } from './placeholders.js';
-import { type Step, targetOf } from './playbook.js';
+import { hasTrait, type Step, targetOf } from './playbook.js';
 import { originsOf, type Skill } from './skill.js';
 
 /** A `block` stops the candidate. A `flag` is shown to its reviewer. */
@@ -36,8 +36,8 @@ function secretUses(skill?: Skill): string[] {
   return places.flatMap((place) =>
     stringsIn(place).flatMap(([text, path]) => {
       if (path[0] === 'intent') return [];
-      const typed = path[0] === 'value' && (place.action === 'fill' || place.action === 'type');
-      const use = typed ? `typed by step "${'id' in place ? place.id : ''}"` : `put in ${path.join('.')}`;
+      const typed = path[0] === 'value' && 'id' in place && hasTrait(place, 'typesText');
+      const use = typed ? `typed by step "${place.id}"` : `put in ${path.join('.')}`;
       return placeholdersIn(text).flatMap(({ scope, name }) => (scope === 'secrets' ? [`${name} is ${use}`] : []));
     }),
   );
@@ -77,7 +77,7 @@ function reviewPowers(old: Skill | undefined, candidate: Skill): Finding[] {
     message,
   });
   const scripts = (skill?: Skill): string[] =>
-    stepsOf(skill).flatMap((step) => (step.action === 'script' ? [step.source] : []));
+    stepsOf(skill).flatMap((step) => (hasTrait(step, 'runsScript') ? [step.source] : []));
   const secretOrigins = ({ contract }: Skill): string[] =>
     Object.values(contract.secrets).flatMap(({ origins }) => origins ?? []);
   const known = old ? [...originsOf(old), ...secretOrigins(old)] : [originOf(candidate.contract.url) ?? ''];

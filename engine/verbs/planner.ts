@@ -1,31 +1,17 @@
 // The seam between the verbs and a model. The browser layer calls no model itself.
 import { z } from 'zod';
+import { ACTIONS, type Step, type StepWith } from '../skill/actions/table.js';
 
 /** Enough for a long form, and few enough that the page is observed again before it has changed beyond recognition. */
 export const MAX_OBSERVED_STEPS = 20;
 
+const OFFERED = ACTIONS.filter(({ traits }) => !traits.some((trait) => trait === 'playbookOnly')).map(
+  ({ name }) => name,
+) as Exclude<Step, StepWith<'playbookOnly'>>['action'][];
+
 /** One action on an element that `observe` listed. */
 export const ObservedStep = z.strictObject({
-  action: z.enum([
-    'navigate',
-    'click',
-    'double-click',
-    'right-click',
-    'hover',
-    'check',
-    'uncheck',
-    'fill',
-    'type',
-    'select',
-    'upload',
-    'press',
-    'drag',
-    'scroll',
-    'wait',
-    'back',
-    'close-tab',
-    'switch-tab',
-  ]),
+  action: z.enum(OFFERED),
   id: z.string().optional().describe('The id of an element in the latest observation.'),
   value: z.string().optional().describe('For fill, type, select and upload. It may hold placeholders.'),
   key: z.string().optional().describe('For press, such as Enter or Control+A.'),

@@ -12,7 +12,7 @@ import type { Session } from '../replay/session.js';
 import type { Anchor, FieldAnchor } from '../skill/anchors.js';
 import type { Field } from '../skill/field.js';
 import { fillAll } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import type { Step, StepWith } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 import type { CaptureOptions } from './capture.js';
 import { findElement } from './recorded-element.js';
@@ -39,7 +39,7 @@ function isOnlyMarkup({ css, nth: _, within, frame: __, ...words }: Target): boo
 
 export async function takeFields(
   session: Session,
-  step: Step & { action: 'extract' },
+  step: StepWith<'reads'>,
   { opening, repairing, alternatives }: Pick<CaptureOptions, 'repairing' | 'alternatives'> & { opening?: Glance },
 ): Promise<{ step: Step; anchor: Anchor; isMissing?: boolean }> {
   await settle(session);

@@ -18,7 +18,7 @@ import type { Effect, Inputs, Risk } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import { originOf } from '../skill/lint-values.js';
 import { fillAll } from '../skill/placeholders.js';
-import { type Expectation, type Playbook, type Point, type Step, targetOf } from '../skill/playbook.js';
+import { type Expectation, hasTrait, type Playbook, type Point, type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
 import { asRecorded } from './as-recorded.js';
@@ -128,7 +128,7 @@ class Capture {
     if (outcome.failure || outcome.withheld || outcome.record.status === 'skipped') return outcome;
 
     const after = await glance(session);
-    if (step.action === 'navigate') this.opening ??= after;
+    if (hasTrait(step, 'opensAddress')) this.opening ??= after;
     const { newTab, download, streamed, asksPassword } = outcome.caused ?? {};
     Object.assign(taken.anchor, { achieved: achievementBetween(before, after), streamed, asksPassword });
     await this.idle.note(session, step.id);
@@ -148,10 +148,10 @@ class Capture {
 
   private async take(session: Session, step: Step): Promise<Taken> {
     const { repairing } = this.options;
-    if (step.action === 'extract')
+    if (hasTrait(step, 'reads'))
       return { ...(await takeFields(session, step, { ...this.options, opening: this.opening })), open: false };
     const alternatives = this.options.alternatives?.[step.id];
-    if (step.action === 'wait' && step.expect?.visible && alternatives) {
+    if (hasTrait(step, 'waits') && step.expect?.visible && alternatives) {
       const shown = await findElement(session, alternatives, { recorded: true });
       const visible = shown && (await lastingTarget(session, shown, 'read', alternatives));
       const expect = visible ? { ...step.expect, visible } : asRecorded(step, alternatives).expect;
@@ -164,7 +164,7 @@ class Capture {
       !!point && !!(await tryAsk(element.frame, 'pointMatters', element.id, step.action));
     const ways = alternatives ?? (drafted ? [drafted] : []);
     const finding = { wait: !step.optional, recorded: !!alternatives, timeout: step.timeout };
-    const wholeControl = /click|check/.test(step.action) && !('at' in step && step.at) && !repairing;
+    const wholeControl = hasTrait(step, 'clicks', 'ticks') && !('at' in step && step.at) && !repairing;
     const found = drafted && (await findElement(session, ways, { ...finding, control: wholeControl }));
     if (!found) return { step: asRecorded(step, alternatives), anchor: {}, open: false, isMissing: !!drafted };
 
@@ -198,7 +198,7 @@ class Capture {
   }
 
   private noteSecrets(session: Session, { step, element }: Taken): void {
-    const origin = originOf(step.action === 'navigate' ? step.url : (element?.frame.url() ?? session.page.url()));
+    const origin = originOf(hasTrait(step, 'opensAddress') ? step.url : (element?.frame.url() ?? session.page.url()));
     for (const name of secretsIn(typedText(step))) {
       if (origin) this.secretOrigins[name] = [...new Set([...(this.secretOrigins[name] ?? []), origin])];
     }

@@ -13,7 +13,7 @@ import { riskOfQuestion } from '../guards/gate.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
 import { placeholdersIn } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import { fieldsReadBy, hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { judgeRequests, requestsOf } from './achievement.js';
 import { isAssent } from './substitute.js';
@@ -33,8 +33,7 @@ function lostPromise(old: Skill, candidate: Skill): string | undefined {
   const waived = after.find(({ id, harmless }) => harmless && !before.some((step) => step.id === id && step.harmless));
   if (waived) return `The fix calls step "${waived.id}" harmless, which only a person or an import may.`;
 
-  const fields = (steps: Step[]): string[] =>
-    steps.flatMap((step) => (step.action === 'extract' ? Object.keys(step.fields) : []));
+  const fields = (steps: Step[]): string[] => fieldsReadBy(steps).map(([name]) => name);
   const unread = fields(before).find((name) => !fields(after).includes(name));
   if (unread) return `The fix no longer reads ${unread}.`;
   const asked = before
@@ -49,7 +48,7 @@ function lostPromise(old: Skill, candidate: Skill): string | undefined {
 function readsElsewhere(step: Step, old: Anchor, now: Anchor | undefined): string | undefined {
   for (const [name, anchor] of Object.entries(old.fields ?? {})) {
     const { element, rivals } = anchor;
-    const [field, place] = [step.action === 'extract' && step.fields[name], now?.fields?.[name]?.element];
+    const [field, place] = [hasTrait(step, 'reads') && step.fields[name], now?.fields?.[name]?.element];
     if (!field || !place) continue;
     const isTypedIn = place.role === 'textbox' && place.text === '' && element.role !== 'textbox';
     if (isTypedIn || isAnotherPlace(anchor, field.target, place) || mistakenRival(element, rivals, place, 'read'))

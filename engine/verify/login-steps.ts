@@ -1,6 +1,6 @@
 // A site's shared login steps are mended as if they were a skill whose goal is to be logged in.
 import type { Anchors } from '../skill/anchors.js';
-import type { Playbook, Step } from '../skill/playbook.js';
+import { hasTrait, type Playbook, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 
 const START = 'login-start';
@@ -23,7 +23,7 @@ export function loginAsSkill(skill: Skill, { withSign = true } = {}): Skill {
     playbook: {
       ...skill.playbook,
       fast: undefined,
-      steps: [...(login.steps[0]?.action === 'navigate' ? [] : [start]), ...login.steps, ...(withSign ? [end] : [])],
+      steps: [...(hasTrait(login.steps[0], 'opensAddress') ? [] : [start]), ...login.steps, ...(withSign ? [end] : [])],
     },
     anchors,
   };

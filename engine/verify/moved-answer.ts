@@ -9,7 +9,7 @@ import type { Anchor, Anchors, Fingerprint } from '../skill/anchors.js';
 import { sameValue, shows, textOf } from '../skill/compare.js';
 import type { Inputs, Sample } from '../skill/contract.js';
 import { fillAll } from '../skill/placeholders.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { isLike } from '../skill/shape.js';
 import type { Skill } from '../skill/skill.js';
 import { judgeRequests } from './achievement.js';
@@ -76,7 +76,7 @@ function doesOtherwise(step: Step, old: Anchor | undefined, now: Anchor | undefi
   const wentIdle = old?.achieved?.changed && !now?.achieved?.changed;
   const readsElsewhere = Object.entries(old?.fields ?? {}).some(([name, { element }]) => {
     const place = now?.fields?.[name]?.element;
-    const isSame = step.action === 'extract' && step.fields[name]?.each ? isSameList : isSameValue;
+    const isSame = hasTrait(step, 'reads') && step.fields[name]?.each ? isSameList : isSameValue;
     return (
       !place ||
       !isSame(element, place) ||

@@ -7,6 +7,7 @@ import type { Anchors, Probe } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Inputs, InputValue, Output } from '../skill/contract.js';
 import type { Field } from '../skill/field.js';
+import { fieldsReadBy } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 
 /** What is likely to fail should not be waited for at length. */
@@ -66,7 +67,7 @@ export function tryOut(stage: Stage, skill: Skill, inputs: Inputs, signal?: Abor
 
 /** Changes one input at a time, the likeliest to be accepted first, and keeps the runs that gave another answer. */
 export async function takeProbes(stage: Stage, skill: Skill, inputs: Inputs, output: Output): Promise<Probe[]> {
-  const fields = skill.playbook.steps.flatMap((step) => (step.action === 'extract' ? Object.values(step.fields) : []));
+  const fields = fieldsReadBy(skill.playbook.steps).map(([, field]) => field);
   if (!fields.some(isCaptioned) || Object.keys(output).length === 0) return [];
   const ease = ([name, value]: [string, InputValue]): number =>
     optionsFor(skill, name) ? 2 : Number(/^[\d.,]+$/.test(String(value)));

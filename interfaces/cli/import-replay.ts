@@ -11,6 +11,7 @@ import { sameData } from '../../engine/skill/diff.js';
 import { type Files, writeFiles } from '../../engine/skill/files.js';
 import { resolveInputs } from '../../engine/skill/inputs.js';
 import { mapStrings } from '../../engine/skill/placeholders.js';
+import { hasTrait } from '../../engine/skill/playbook.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { Debugging } from './debugging.js';
 import type { ImportOptions } from './import-options.js';
@@ -135,4 +136,4 @@ export class ImportReplays {
 }
 
 const isWait = ({ skill }: Draft, stepId?: string): boolean =>
-  skill.playbook.steps.some(({ id, action }) => id === stepId && action === 'wait');
+  skill.playbook.steps.some((step) => step.id === stepId && hasTrait(step, 'waits'));

@@ -7,7 +7,7 @@ import type { BrowserPool } from '../../browser/pool.js';
 import { type HandOptions, isLeft, show, withWindow } from '../../browser/window.js';
 import { TELEMETRY } from '../../guards/held-writes.js';
 import { sameData } from '../../skill/diff.js';
-import type { Expectation } from '../../skill/playbook.js';
+import { type Expectation, hasTrait } from '../../skill/playbook.js';
 import type { Demonstration, Move, RawStep } from '../demonstration.js';
 import { type Gesture, reportGestures } from './gestures.js';
 
@@ -126,7 +126,9 @@ export function record(pool: BrowserPool, url: string, options: HandOptions = {}
     await show(page, url, options);
     await poll(() => isLeft(lease, options), { limitMs: Number.POSITIVE_INFINITY, everyMs: LOOK_EVERY_MS });
     await recording.queue;
-    const start: Move[] = recording.moves[0]?.step.action === 'navigate' ? [] : [{ step: { action: 'navigate', url } }];
+    const start: Move[] = hasTrait(recording.moves[0]?.step, 'opensAddress')
+      ? []
+      : [{ step: { action: 'navigate', url } }];
     return { moves: [...start, ...recording.moves], visited: [...recording.origins], warnings: recording.warnings };
   });
 }
