@@ -3,10 +3,11 @@ import { join, resolve } from 'node:path';
 import { loginVault } from '../activities/logins.js';
 import type { Project } from '../activities/project.js';
 import { Alerts } from '../engine/alerts/alerts.js';
-import type { Inspector, Stage } from '../engine/browser/stage.js';
+import type { Stage } from '../engine/browser/stage.js';
 import { findRoot } from '../engine/forge/git.js';
 import { openRepository } from '../engine/forge/repository.js';
 import { once } from '../engine/forge/source.js';
+import type { InspectedStage, Inspector } from '../engine/replay/session.js';
 import { parseSettings, parseSkill } from '../engine/skill/catalog.js';
 import type { Files } from '../engine/skill/files.js';
 import type { Settings } from '../engine/skill/settings.js';
@@ -72,7 +73,7 @@ export async function openProject(
   const parsed = new WeakMap<Files, Map<string, Skill>>();
   let opened: Promise<Stage> | undefined;
 
-  async function openStage(): Promise<Stage> {
+  async function openStage(): Promise<InspectedStage> {
     const { BrowserPool } = await import('../engine/browser/pool.js');
     const { path, cdp, proxy, recycleAfter } = settings.browser;
     const { inspector, headed, stepMs } = inspecting ?? {};

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { ask } from '../../dist/engine/browser/page-calls.js';
 import { BrowserPool } from '../../dist/engine/browser/pool.js';
+import { openStart } from '../../dist/engine/replay/interpreter.js';
 import { openSession } from '../../dist/engine/replay/open-session.js';
 import { replay } from '../../dist/engine/replay/replay.js';
 import { Contract } from '../../dist/engine/skill/contract.js';
@@ -65,7 +66,7 @@ const anchoring = (path, ...steps) =>
 async function finding(path, target) {
   const session = await openSession(stage, skillOf(path), options);
   try {
-    await session.openStart();
+    await openStart(session);
     return await timed(async () => {
       if ((await ask(session.page.mainFrame(), 'count', target)) !== 1) throw new Error(`Not found on ${path}.`);
     });

@@ -13,6 +13,7 @@ import { climb } from '../../dist/engine/shortcuts/climb.js';
 import { writeFiles } from '../../dist/engine/skill/files.js';
 import { resolveInputs } from '../../dist/engine/skill/inputs.js';
 import { skillFiles } from '../../dist/engine/skill/write.js';
+import { observeMasked } from '../../dist/engine/verbs/observe.js';
 import { connect } from '../../dist/interfaces/client/belay.js';
 import { findBrowser } from '../../dist/worker/find-browser.js';
 import { openProject } from '../../dist/worker/project.js';
@@ -119,12 +120,12 @@ const sections = {
     await Promise.all([session.page, page].map((tab) => tab.goto(`${site.origin}/large`)));
     const sees = (text) => ({ answer: text.includes('Order 499') || undefined });
     const { belay, direct } = await race(rounds, {
-      belay: async () => sees((await session.observe({ fidelity: 'full' })).text),
+      belay: async () => sees((await observeMasked(session, { fidelity: 'full' })).text),
       direct: async () => sees(await page.ariaSnapshot({ mode: 'ai' })),
     });
     report('Full observe / AI snapshot, 5,000 elements', ms(belay), ms(direct), belay / direct, 'at most 1.5');
     const [lean, snapshot] = [
-      (await session.observe({ fidelity: 'lean' })).text,
+      (await observeMasked(session, { fidelity: 'lean' })).text,
       await page.ariaSnapshot({ mode: 'ai' }),
     ];
     report(

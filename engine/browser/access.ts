@@ -6,7 +6,6 @@ import { messageOf, SetupError } from '../errors.js';
 import { Secrets } from '../secrets/secrets.js';
 import { secretNameIn } from '../skill/access.js';
 import type { AccessPlan } from '../skill/access-of.js';
-import type { Stage } from './stage.js';
 
 export interface Password {
   origin: string;
@@ -58,7 +57,7 @@ function readSetting(root: string, path: string, setting: string): Buffer {
   }
 }
 
-export function loadAccess({ root, env }: Pick<Stage, 'root' | 'env'>, plan: AccessPlan): Access {
+export function loadAccess({ root, env }: { root: string; env: NodeJS.ProcessEnv }, plan: AccessPlan): Access {
   const valueIn = (text: string): string => {
     const name = secretNameIn(text);
     return name ? new Secrets(env).resolve(plan.storedAs[name] ?? name) : text;

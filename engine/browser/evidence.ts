@@ -1,9 +1,9 @@
 // What a page looked like, with its secrets masked: in words for triage, and as a picture for people.
 import type { Frame, Page } from 'playwright';
-import type { Session } from '../replay/session.js';
 import type { Secrets } from '../secrets/secrets.js';
 import { pageText } from './observe.js';
 import type { PageEvidence } from './report.js';
+import type { Traffic } from './traffic.js';
 
 const TEXT_LENGTH = 4000;
 const ALERT_LENGTH = 300;
@@ -18,7 +18,10 @@ function orElse<T>(work: Promise<T>, fallback: T): Promise<T> {
   });
 }
 
-export async function evidenceOf(session: Session, page: Page): Promise<PageEvidence> {
+export async function evidenceOf(
+  session: { network: Traffic; mask(text: string): string },
+  page: Page,
+): Promise<PageEvidence> {
   const visible = { visible: true };
   const passwordFields = page.frames().map((frame) => frame.locator('input[type="password"]').filter(visible).count());
   const [title, text, alerts, passwords] = await Promise.all([

@@ -1,8 +1,5 @@
-import type { Session } from '../replay/session.js';
-import type { Step } from '../skill/playbook.js';
 import type { Planner } from '../verbs/planner.js';
 import type { BrowserPool } from './pool.js';
-import type { StepOutcome } from './report.js';
 
 /** Where saved logins are shared between runs and workers. An account is named "site/account". */
 export interface LoginVault {
@@ -32,14 +29,6 @@ export interface Timeouts {
   humanMs: number;
 }
 
-/** Looks on while sessions work: to trace them, to step through them, or to see why a step failed. */
-export interface Inspector {
-  opened?(session: Session): Promise<void>;
-  beforeStep?(session: Session, step: Step): Promise<void>;
-  afterStep?(session: Session, step: Step, outcome: StepOutcome): Promise<void>;
-  closing?(session: Session): Promise<void>;
-}
-
 /** Everything that a browser session needs from the process around it. */
 export interface Stage {
   pool: BrowserPool;
@@ -52,7 +41,6 @@ export interface Stage {
   /** Needed only for verbs that are given an instruction. */
   planner?: Planner;
   timeouts?: Partial<Timeouts>;
-  inspector?: Inspector;
   /** The day that relative dates count from, as YYYY-MM-DD. By default, the site's today. */
   today?: string;
 }

@@ -1,11 +1,10 @@
-// What stands between a step and the page, whoever planned the step: the destination guard, the effect gate, the
-// origins of secrets, approval and the intent.
+// The checks that a step passes before it reaches the page, whoever planned it: where it leads, whether it looks like
+// an undeclared effect, and for a declared effect the approval and the intent.
 
-import { originName } from '../browser/origins.js';
+import { type Origins, originName } from '../browser/origins.js';
 import type { ElementFacts } from '../browser/page/facts.js';
 import type { Refusal } from '../browser/report.js';
-import type { Session } from '../replay/session.js';
-import type { Risk } from '../skill/contract.js';
+import type { Contract, Risk } from '../skill/contract.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import { activates, judgeAction, type Purpose, riskOfAddress, type Verdict } from './gate.js';
 
@@ -49,54 +48,76 @@ export function undeclaredEffect(risk: Risk, why: string): Refused {
 /** A link may run a script or offer a file that the page made. An address that Belay opens itself may not. */
 const STAYS_IN_PAGE = /^(?:javascript|blob|data|about):/i;
 
-function guardDestination({ origins }: Session, step: Step, facts: ElementFacts | undefined): void {
+function guardDestination(origins: Origins, step: Step, facts: ElementFacts | undefined): void {
   if (hasTrait(step, 'opensAddress') && step.url !== 'about:blank' && !origins.allows(step.url))
     throw offOrigins(step.url);
   const destination = facts && activates(step, facts) ? facts.destination : undefined;
   if (destination && !STAYS_IN_PAGE.test(destination) && !origins.allows(destination)) throw offOrigins(destination);
 }
 
-function verdictOn(session: Session, step: Step, facts: ElementFacts | undefined): Verdict {
+function verdictOn(step: Step, facts: ElementFacts | undefined, exploring = false): Verdict {
   if (facts) return judgeAction(step, facts);
-  const risk = hasTrait(step, 'opensAddress') && session.options.exploring ? riskOfAddress(step.url) : undefined;
+  const risk = hasTrait(step, 'opensAddress') && exploring ? riskOfAddress(step.url) : undefined;
   return risk ? { risk, reason: `The address says ${risk}` } : {};
+}
+
+export interface GuardScope {
+  contract: Contract;
+  origins: Origins;
+  /** The step is not from a reviewed playbook, so an address that it opens is judged too. */
+  exploring?: boolean;
+  /** The step is one of the site's login steps. */
+  inLogin: boolean;
 }
 
 /** Throws `Refused` unless the step may go on to approval, if it is an effect, or else to the page. */
 export function guard(
-  session: Session,
+  { contract, origins, exploring, inLogin }: GuardScope,
   step: Step,
   facts: ElementFacts | undefined,
-  inLogin: boolean,
 ): Purpose | undefined {
-  guardDestination(session, step, facts);
-  if (hasTrait(step, 'runsScript') && !session.skill.contract.permissions.scripts) {
+  guardDestination(origins, step, facts);
+  if (hasTrait(step, 'runsScript') && !contract.permissions.scripts) {
     throw new Refused({ kind: 'gate', risk: 'write', reason: 'The contract does not permit scripts.' });
   }
-  if (step.effect || session.skill.contract.sandbox) return undefined;
-  const verdict = verdictOn(session, step, facts);
+  if (step.effect || contract.sandbox) return undefined;
+  const verdict = verdictOn(step, facts, exploring);
   if (!verdict.risk) return verdict.purpose;
-  // Its writes are held back in place of this judgement by words.
+  // A step that is marked harmless is not judged by its words. Any write that it makes is held back instead.
   if (step.harmless) return undefined;
   // Logging in posts forms and sends codes.
   if (inLogin && (verdict.risk === 'write' || verdict.risk === 'send')) return 'login';
   throw undeclaredEffect(verdict.risk, verdict.reason);
 }
 
-/** Returns once the effect may happen: it is approved, and the intent is on record. */
-export async function admitEffect(session: Session, step: Step, name: string): Promise<void> {
-  const { contract } = session.skill;
-  const { effects: policy, signal, beforeEffect } = session.options;
+export interface StartedEffect {
+  name: string;
+  stepId: string;
+}
+
+export interface EffectScope {
+  contract: Contract;
+  policy: EffectPolicy;
+  /** The effects that the run has started so far. */
+  started: readonly StartedEffect[];
+  signal?: AbortSignal;
+}
+
+/** Returns once the effect may happen: it is approved, and the intent is on record. The caller adds it to `started`. */
+export async function admitEffect(
+  { contract, policy, started, signal }: EffectScope,
+  step: Step,
+  name: string,
+): Promise<StartedEffect> {
   const declared = Object.hasOwn(contract.effects, name) ? contract.effects[name] : undefined;
   const risk = declared?.risk ?? 'write';
   const refuse = (reason: string): Refused => new Refused({ kind: 'gate', risk, reason, effect: name });
 
-  if (session.effects.length === 0) await beforeEffect?.(session);
   if (policy.mode === 'stop') {
     if (!contract.sandbox) throw refuse(`Stopped before the effect "${name}", because the site is not a sandbox.`);
   } else {
     if (!declared) throw refuse(`The contract declares no effect "${name}".`);
-    if (session.effects.some((effect) => effect.name === name && effect.stepId === step.id)) {
+    if (started.some((effect) => effect.name === name && effect.stepId === step.id)) {
       throw refuse(`The effect "${name}" has been started once, and is never repeated.`);
     }
     const effect = { name, stepId: step.id, risk, description: declared.description ?? step.intent };
@@ -104,5 +125,5 @@ export async function admitEffect(session: Session, step: Step, name: string): P
     signal?.throwIfAborted();
     await policy.recordIntent(effect);
   }
-  session.effects.push({ name, stepId: step.id });
+  return { name, stepId: step.id };
 }

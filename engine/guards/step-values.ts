@@ -2,10 +2,11 @@
 
 import { Origins, originName } from '../browser/origins.js';
 import { UsageError } from '../errors.js';
-import type { Session } from '../replay/session.js';
-import type { Secret } from '../skill/contract.js';
+import type { Secrets } from '../secrets/secrets.js';
+import type { Inputs, Output, Secret } from '../skill/contract.js';
 import { fill, fillAll, placeholdersIn, withValuesEncoded } from '../skill/placeholders.js';
 import { addressOf, hasTrait, type Step } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
 import { allowedUpload } from './folders.js';
 import { refusedDestination } from './guards.js';
 
@@ -14,7 +15,16 @@ interface KnownSecret extends Required<Secret> {
   storedAs: string;
 }
 
-export type SecretScope = Pick<Session, 'skill' | 'secrets'>;
+export interface SecretScope {
+  skill: Skill;
+  secrets: Secrets;
+}
+
+/** What placeholders are filled from. */
+export interface ValueScope extends SecretScope {
+  inputs: Inputs;
+  output: Output;
+}
 
 function secretNamed({ skill: { contract, site } }: SecretScope, name: string): KnownSecret {
   const own = Object.hasOwn(contract.secrets, name) ? contract.secrets[name] : undefined;
@@ -36,8 +46,8 @@ export function typedText(step: Step): string {
   return hasTrait(step, 'entersValue') ? step.value : (addressOf(step) ?? '');
 }
 
-export function typesOneTimeCode(session: Session, step: Step): boolean {
-  return secretsIn(typedText(step)).some((name) => secretNamed(session, name).kind === 'totp');
+export function typesOneTimeCode(scope: SecretScope, step: Step): boolean {
+  return secretsIn(typedText(step)).some((name) => secretNamed(scope, name).kind === 'totp');
 }
 
 /** Throws `Refused` if `text` holds a secret that does not belong to the origin of `address`. */
@@ -56,32 +66,36 @@ export function secretResolver(scope: SecretScope): (name: string) => string {
   };
 }
 
-export function fillWithSecrets(session: Session, text: string): string {
-  return fill(text, { inputs: session.inputs, output: session.output, secret: secretResolver(session) });
+export function fillWithSecrets(scope: ValueScope, text: string): string {
+  return fill(text, { inputs: scope.inputs, output: scope.output, secret: secretResolver(scope) });
 }
 
-function fillAddress(session: Session, address: string): string {
+function fillAddress(scope: ValueScope, address: string, here: string): string {
   const written = withValuesEncoded(address);
-  const url = fillWithSecrets(session, written);
+  const url = fillWithSecrets(scope, written);
   const dotSegments = (text: string): number => text.split(/[?#]/)[0]?.match(/(?<=^|\/)\.\.?(?=\/|$)/g)?.length ?? 0;
   // No encoding keeps ".." from leading to the folder above.
   if (dotSegments(url) > dotSegments(written) && written.includes('|url'))
     throw refusedDestination('An input of only dots would lead to another address.');
-  const here = session.page.url();
-  const base = here.startsWith('http') ? here : session.skill.contract.url;
+  const base = here.startsWith('http') ? here : scope.skill.contract.url;
   return URL.canParse(url, base) ? new URL(url, base).href : url;
 }
 
-export async function fillStep(session: Session, step: Step): Promise<Step> {
+/** A relative address starts from `pageUrl`, and the folders for uploads from `root`. */
+export async function fillStep(
+  scope: ValueScope,
+  step: Step,
+  { pageUrl, root }: { pageUrl: string; root: string },
+): Promise<Step> {
   // A script gets the inputs as its argument, and a read-back is filled when it is read: neither is filled here.
   const { readBack: _, ...expect } = step.expect ?? {};
   const fillable = { ...step, intent: '', expect, ...(hasTrait(step, 'runsScript') && { source: '' }) };
-  const filled: Step = fillAll(fillable, { inputs: session.inputs, output: session.output });
+  const filled: Step = fillAll(fillable, { inputs: scope.inputs, output: scope.output });
   if (hasTrait(step, 'runsScript')) return { ...step, expect: filled.expect };
-  if (hasTrait(filled, 'opensAddress')) return { ...filled, url: fillAddress(session, typedText(step)) };
-  if (hasTrait(filled, 'entersValue')) return { ...filled, value: fillWithSecrets(session, typedText(step)) };
+  if (hasTrait(filled, 'opensAddress')) return { ...filled, url: fillAddress(scope, typedText(step), pageUrl) };
+  if (hasTrait(filled, 'entersValue')) return { ...filled, value: fillWithSecrets(scope, typedText(step)) };
   if (!hasTrait(filled, 'uploads')) return filled;
-  const path = await allowedUpload(session.stage.root, session.skill.contract, filled.value);
+  const path = await allowedUpload(root, scope.skill.contract, filled.value);
   if (!path) throw refusedDestination(`${filled.value} is outside the folders that the contract allows uploads from.`);
   return { ...filled, value: path };
 }

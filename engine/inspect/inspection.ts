@@ -2,9 +2,8 @@
 
 import { screenshotOf } from '../browser/evidence.js';
 import type { Failure, StepOutcome } from '../browser/report.js';
-import type { Inspector } from '../browser/stage.js';
 import { SetupError } from '../errors.js';
-import type { Session } from '../replay/session.js';
+import type { Inspector, Session } from '../replay/session.js';
 import { describeTarget } from '../skill/describe-target.js';
 import { fillAll } from '../skill/placeholders.js';
 import { hasTrait, type Step, targetOf } from '../skill/playbook.js';

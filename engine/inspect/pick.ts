@@ -5,7 +5,7 @@ import { ask, idOfHandle } from '../browser/page-calls.js';
 import type { Stage } from '../browser/stage.js';
 import type { HandOptions } from '../browser/window.js';
 import { UsageError } from '../errors.js';
-import type { Session } from '../replay/session.js';
+import type { InspectedStage, Session } from '../replay/session.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
 import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
@@ -112,7 +112,13 @@ async function pickOn(session: Session, { step, field }: Place, options: HandOpt
 }
 
 /** The steps before `place`, and then `last`. The contract's checks are for a whole run, so they are left out. */
-function replayTo(stage: Stage, skill: Skill, place: Place, last: Step, options: PickOptions): Promise<Captured> {
+function replayTo(
+  stage: InspectedStage,
+  skill: Skill,
+  place: Place,
+  last: Step,
+  options: PickOptions,
+): Promise<Captured> {
   const { recorded, signal } = options;
   const part: Skill = {
     ...skill,

@@ -5,6 +5,7 @@ import type { Exchange, StepOutcome } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { isWrite } from '../browser/traffic.js';
 import { UsageError } from '../errors.js';
+import { runStep, runSteps } from '../replay/interpreter.js';
 import { openSession } from '../replay/open-session.js';
 import type { Session } from '../replay/session.js';
 import type { Inputs } from '../skill/contract.js';
@@ -14,7 +15,9 @@ import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { Target } from '../skill/target.js';
 import { type Artifacts, digestOf } from '../store/artifacts.js';
+import { masked, stepFor } from '../verbs/act.js';
 import { fence } from '../verbs/fence.js';
+import { observeMasked } from '../verbs/observe.js';
 import type { ObservedStep } from '../verbs/planner.js';
 import { describeTraced } from './briefing.js';
 import type { ObservedField } from './observed-field.js';
@@ -35,6 +38,9 @@ const MAX_VIEW_LENGTH = 16_000;
 const MAX_RESULT_LENGTH = 4000;
 /** A list of a table's rows is never meant to include its header. */
 const DATA_ROW = ':has(td, [role="cell"], [role="gridcell"])';
+
+/** A new step may get the id of an old one, whose anchor must not be applied to it. */
+const NEW_STEP = { watch: true, anchor: undefined };
 
 /** Ids are left out: they differ between two loads of one page. */
 function stateOf(url: string, tree: string): string {
@@ -61,11 +67,11 @@ export class Workbench {
   }
 
   async start(): Promise<void> {
-    await this.run({ id: 'open', intent: 'Open the start page', action: 'navigate', url: this.skill.contract.url });
+    await this.runOwn({ id: 'open', intent: 'Open the start page', action: 'navigate', url: this.skill.contract.url });
   }
 
   async observe(fidelity: Fidelity = 'economy', from = 0): Promise<ToolResult> {
-    const { url, title, text, tabs } = await this.session.observe({ fidelity });
+    const { url, title, text, tabs } = await observeMasked(this.session, { fidelity });
     const blocked = new Set(
       this.session.traffic.filter((sent) => sent.blocked === 'origin').map((sent) => new URL(sent.url).origin),
     );
@@ -101,25 +107,14 @@ export class Workbench {
       ({ effect }) => effect !== undefined && !Object.hasOwn(this.skill.contract.effects, effect),
     );
     if (unknown) throw new UsageError(`The contract has no effect "${unknown.effect}". Nothing was done.`);
-    const { session } = this;
-    const [page, document] = [session.page, session.network.documentOf(session.page)];
-    return this.runAll(observed, (step) =>
-      this.record(async () => {
-        if (step.id && (session.page !== page || session.network.documentOf(page) !== document)) {
-          throw new UsageError('Another page has loaded, on which that id names another element.');
-        }
-        const [acted] = (await session.act({ steps: [step] })).results;
-        if (!acted?.step) throw new UsageError(acted?.failure?.message ?? 'The step could not be done.');
-        return { ...acted, step: acted.step };
-      }),
-    );
+    return this.runAll(this.stepsFor(observed), observed.length, 'observed');
   }
 
   async extract(observed: Record<string, ObservedField>, intent?: string): Promise<ToolResult> {
     const fields: Record<string, Field> = {};
     for (const [name, field] of Object.entries(observed)) fields[name] = await this.fieldFor(name, field);
     if (Object.keys(fields).length === 0) throw new UsageError('Name at least one field.');
-    const traced = await this.run({
+    const traced = await this.runOwn({
       id: 'read',
       intent: intent ?? `Read ${Object.keys(fields).join(', ')}`,
       action: 'extract',
@@ -135,7 +130,7 @@ export class Workbench {
     );
     if (first < 0 || last < first)
       throw new UsageError(`The old steps are, in order: ${steps.map(({ id }) => id).join(', ')}.`);
-    return this.runAll(steps.slice(first, last + 1), (step) => this.run(step, true));
+    return this.runAll(steps.slice(first, last + 1), last + 1 - first, 'reused');
   }
 
   close(): Promise<void> {
@@ -169,24 +164,57 @@ export class Workbench {
     };
   }
 
-  private async runAll<T>(steps: T[], run: (step: T) => Promise<TracedStep>): Promise<ToolResult> {
+  /** Each is made only when its turn comes, because the step before may change the page. */
+  private async *stepsFor(observed: ObservedStep[]): AsyncGenerator<Step> {
+    const { session } = this;
+    const [page, document] = [session.page, session.network.documentOf(session.page)];
+    for (const one of observed) {
+      if (one.id && (session.page !== page || session.network.documentOf(page) !== document)) {
+        throw new UsageError('Another page has loaded, on which that id names another element.');
+      }
+      const step = await stepFor(session, one);
+      if ('failure' in step) throw new UsageError(step.failure.message);
+      yield step;
+    }
+  }
+
+  /** Runs up to `count` steps, and tells the agent what came of each. */
+  private async runAll(
+    steps: Iterable<Step> | AsyncIterable<Step>,
+    count: number,
+    source: 'observed' | 'reused',
+  ): Promise<ToolResult> {
     const lines: string[] = [];
     let status: TracedStep['status'] = 'ok';
-    for (const step of steps) {
-      try {
-        const traced = await run(step);
-        status = traced.status;
-        lines.push(`${traced.reused ? `${traced.step.id} ` : ''}${describeTraced(traced)}`);
-      } catch (error) {
-        if (!(error instanceof UsageError)) throw error;
-        status = 'failed';
-        lines.push(`not done: ${error.message.replace(/^Step 1,/, 'The next step,')}`);
-      }
-      if (status !== 'ok') break;
+    const reused = source === 'reused';
+    try {
+      this.refuseAfterEffect();
+      let since = this.session.traffic.length;
+      let shown: Step | undefined;
+      await runSteps(this.session, steps, {
+        options: reused ? { watch: true } : NEW_STEP,
+        before: (step) => {
+          shown = reused ? step : masked(this.session, step);
+        },
+        after: async (step, outcome) => {
+          const traced = await this.record(shown ?? step, outcome, since, reused);
+          since = this.session.traffic.length;
+          status = traced.status;
+          lines.push(`${reused ? `${step.id} ` : ''}${describeTraced(traced)}`);
+        },
+      });
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      status = 'failed';
+      lines.push(`not done: ${error.message.replace(/^Step 1,/, 'The next step,')}`);
     }
+    return this.answer(lines, status, lines.length < count);
+  }
+
+  private async answer(lines: string[], status: TracedStep['status'], hasUnrun: boolean): Promise<ToolResult> {
     const advice = {
       ok: '',
-      failed: lines.length < steps.length ? 'The steps after the one that failed were not run.' : '',
+      failed: hasUnrun ? 'The steps after the one that failed were not run.' : '',
       withheld: 'The effect is recorded, and was held back. Nothing after it can be tried, so finish now.',
       refused:
         "A guard refused that step. If it is one of the contract's effects, give its name in `effect`. Otherwise leave it.",
@@ -195,18 +223,26 @@ export class Workbench {
     return { text: text.filter(Boolean).join('\n'), isError: status === 'failed' || status === 'refused' };
   }
 
-  private run(step: Step, reused = false): Promise<TracedStep> {
-    const options = { watch: true, ...(!reused && { anchor: undefined }) };
-    return this.record(async () => ({ step, ...(await this.session.runStep(step, options)) }), reused);
+  /** Runs a step that the workbench made itself. */
+  private async runOwn(step: Step): Promise<TracedStep> {
+    this.refuseAfterEffect();
+    const since = this.session.traffic.length;
+    return this.record(step, await runStep(this.session, step, NEW_STEP), since, false);
   }
 
-  private async record(perform: () => Promise<StepOutcome & { step: Step }>, reused = false): Promise<TracedStep> {
-    const { session, options } = this;
+  private refuseAfterEffect(): void {
     if (this.steps.some(({ status }) => status === 'withheld'))
       throw new UsageError('The task ended at the effect. Finish now.');
-    const since = session.traffic.length;
-    const { step, record, failure, withheld, output, caused } = await perform();
-    const [{ url, text }, picture] = [await session.observe({ fidelity: 'economy' }), await session.screenshot()];
+  }
+
+  /** `since` is the length of the session's traffic before the step. */
+  private async record(step: Step, outcome: StepOutcome, since: number, reused: boolean): Promise<TracedStep> {
+    const { session, options } = this;
+    const { record, failure, withheld, output, caused } = outcome;
+    const [{ url, text }, picture] = [
+      await observeMasked(session, { fidelity: 'economy' }),
+      await session.screenshot(),
+    ];
     const sent = session.traffic.slice(since).filter(({ type }) => /^(document|xhr|fetch)$/.test(type));
     const stopped = withheld && (withheld.effect ? 'withheld' : 'refused');
     const traced: TracedStep = {

@@ -2,6 +2,7 @@
 
 import { survey } from '../anchors/survey.js';
 import { coverage, wordsOf } from '../anchors/words.js';
+import { runStep } from '../replay/interpreter.js';
 import type { Session } from '../replay/session.js';
 import { fill, withPlaceholders } from '../skill/placeholders.js';
 import type { StepWith } from '../skill/playbook.js';
@@ -37,7 +38,7 @@ export async function movedPageOptions(
   );
   const links = new Map<string, string>();
   for (const url of [old.href, ...above]) {
-    const { failure } = await session.runStep({ ...step, url, expect: undefined }, { anchor: undefined, watch: true });
+    const { failure } = await runStep(session, { ...step, url, expect: undefined }, { anchor: undefined, watch: true });
     if (!failure && url !== old.href) links.set(url, '');
     if (session.page.url().startsWith('http'))
       for (const [address, name] of await linksOn(session)) links.set(address, name);

@@ -7,6 +7,7 @@ import { type Glance, glance } from '../anchors/witness.js';
 import type { StepOutcome } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { unmet } from '../replay/expectation.js';
+import { runStep, runSteps } from '../replay/interpreter.js';
 import { openSession } from '../replay/open-session.js';
 import type { Session } from '../replay/session.js';
 import type { Anchor } from '../skill/anchors.js';
@@ -26,7 +27,7 @@ import { anchorAt, type Case, type Debt, type Option, type Plan } from './plan.j
 
 const STEP_TIMEOUT_MS = 8000;
 
-/** What a session follows by itself. The rest of an expectation is judged here, where it may be met later. */
+/** The tab or download that a step expects. The rest of its expectation is checked here, since a later step may meet it. */
 function consequencesOf({ expect }: Step): Expectation {
   return { ...(expect?.newTab && { newTab: true }), ...(expect?.download && { download: expect.download }) };
 }
@@ -45,7 +46,7 @@ export class Walker {
     return this.at === plan;
   }
 
-  /** The session has been used for something else. */
+  /** Notes that the page no longer matches any plan, so the next `goTo` starts a fresh browser. */
   lose(): void {
     this.at = undefined;
   }
@@ -64,16 +65,15 @@ export class Walker {
     } as const;
     const session = await openSession(this.stage, skill, options);
     this.session = session;
-    for (const step of plan.steps) {
-      const { failure, withheld } = await this.run(session, step, undefined);
-      if (failure || withheld) return undefined;
-    }
+    if (await runSteps(session, plan.steps, { perform: (step) => this.run(session, step, undefined) }))
+      return undefined;
     this.at = plan;
     return session;
   }
 
   private async run(session: Session, step: Step, anchor: Anchor | undefined): Promise<StepOutcome> {
-    // What an added move reveals counts as revealed by the old step before it, as the anchors have it.
+    // Only the old steps mark what is on the page as seen. What an added step reveals then counts as revealed by the old
+    // step before it, which is what the anchors recorded.
     const marks = !hasTrait(step, 'reads') && this.mending.skill.playbook.steps.some(({ id }) => id === step.id);
     if (marks) await markSeen(session.page);
     const options = {
@@ -83,7 +83,7 @@ export class Walker {
       timeoutMs: STEP_TIMEOUT_MS,
       inLogin: this.mending.inLogin,
     };
-    const outcome = await session.runStep(withExpectation(step, consequencesOf(step)), options);
+    const outcome = await runStep(session, withExpectation(step, consequencesOf(step)), options);
     if (marks && /failed|skipped/.test(outcome.record.status)) await markSeen(session.page, 'unmarkSeen');
     return outcome;
   }
@@ -100,27 +100,46 @@ export class Walker {
     return broken;
   }
 
+  /** Like `run`, but a step that reads fails if a field does not give what is expected. */
+  private async runAndCompare(session: Session, step: Step, anchor: Anchor | undefined): Promise<StepOutcome> {
+    if (!hasTrait(step, 'reads')) return this.run(session, step, anchor);
+    const [broken] = await this.brokenFields(session, step, anchor);
+    const { id, intent, action } = step;
+    const record = { id, intent, action, status: broken ? 'failed' : 'ok', durationMs: 0 } as const;
+    return broken ? { record, failure: { kind: 'check', message: `${broken} does not read as expected` } } : { record };
+  }
+
+  /** Gives the reason if the steps do not work. Being `stopped` before a declared effect is no failure. */
+  private async tryOut(
+    session: Session,
+    steps: Step[],
+    anchor: Anchor | undefined,
+  ): Promise<{ stopped: boolean; skipped: boolean } | string> {
+    let skipped = false;
+    const stop = await runSteps(session, steps, {
+      perform: (step) => this.runAndCompare(session, step, anchor),
+      after(_, { record }) {
+        skipped = record.status === 'skipped';
+      },
+    });
+    if (!stop) return { stopped: false, skipped };
+    const { step, failure, withheld } = stop;
+    if (!failure && step.effect && withheld?.kind === 'gate') return { stopped: true, skipped };
+    // A read, or a step that never got to act, leaves the page as it was, so the next option can be tried on it.
+    const neverActed = /^(target-|wrong-target)|covered|disabled/.test(`${failure?.kind} ${failure?.message}`);
+    if (!neverActed && !hasTrait(step, 'reads')) this.lose();
+    return failure?.message ?? withheld?.reason ?? '';
+  }
+
   /** The plan one option further, or the reason why the option does not work. */
   async advance(plan: Plan, option: Option): Promise<Plan | string> {
     const session = await this.goTo(plan);
     if (!session) return 'the steps before it did not replay';
     const anchor = option.covers > 0 ? anchorAt(this.mending, plan.index + option.covers - 1) : {};
     const before = await glance(session);
-    let [stopped, skipped] = [false, false];
-    for (const step of option.steps) {
-      const written = option.change === 'none' ? anchor : undefined;
-      if (hasTrait(step, 'reads')) {
-        const [broken] = await this.brokenFields(session, step, written);
-        if (broken) return `${broken} does not read as expected`;
-        continue;
-      }
-      const { failure, withheld, record } = await this.run(session, step, written);
-      stopped = !!step.effect && withheld?.kind === 'gate';
-      skipped = record.status === 'skipped';
-      if (!failure && (!withheld || stopped)) continue;
-      if (!/^(target-|wrong-target)|covered|disabled/.test(`${failure?.kind} ${failure?.message}`)) this.lose();
-      return failure?.message ?? withheld?.reason ?? '';
-    }
+    const tried = await this.tryOut(session, option.steps, option.change === 'none' ? anchor : undefined);
+    if (typeof tried === 'string') return tried;
+    const { stopped, skipped } = tried;
     const after = await glance(session);
     const isIdle = before.state === after.state && option.steps.every(({ action }) => /^(click|hover)$/.test(action));
     const wasLively = !!option.trust && anchor.achieved?.changed && anchor.element?.role !== 'textbox';
@@ -158,7 +177,7 @@ export class Walker {
       return 'it leaves other rows than the old step did';
     if (stopped && isWeak) return 'an effect cannot be tried, and its control is not clearly the same one';
 
-    // Another address may be a page on the way, from which a later move makes the old request. Until then it is owed.
+    // A request to another address may only load a page on the way. The old request stays pending for a later step.
     if (isCommand && (change === 'dropped' || (trust && trust !== 'named')) && requests === 'moved') {
       if (achieved?.requests.some(isWrite)) return 'it calls another address than the old step did';
       judgement = 'unmet';

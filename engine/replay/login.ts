@@ -9,6 +9,7 @@ import { secretsIn, typedText } from '../guards/step-values.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Login } from '../skill/site.js';
 import type { Target } from '../skill/target.js';
+import { type Hooks, openStart, runStep, runSteps } from './interpreter.js';
 import type { Session } from './session.js';
 
 type Problem = Pick<StepOutcome, 'failure' | 'withheld'>;
@@ -23,7 +24,7 @@ async function isShown(session: Session, target: Target): Promise<boolean> {
   return Boolean(await countOf(session.page, target));
 }
 
-/** Quicker than waiting for the page to be given up on, when it plainly asks for a password. */
+/** A page that asks for a password is a no at once. Any other is given a step's time to show `loggedIn`. */
 async function isLoggedIn(session: Session, { loggedIn }: Login): Promise<boolean> {
   if (await isShown(session, loggedIn)) return true;
   await settle(session);
@@ -35,10 +36,10 @@ async function isLoggedIn(session: Session, { loggedIn }: Login): Promise<boolea
     action: 'wait',
     expect: { visible: loggedIn },
   };
-  return (await session.runStep(step)).record.status === 'ok';
+  return (await runStep(session, step)).record.status === 'ok';
 }
 
-/** Some sites tell a stranger that the page does not exist. */
+/** Some sites answer 404 or 403 to a visitor who is not logged in, in place of a login form. */
 function isHidden({ network, page }: Session): boolean {
   const status = network.documentOf(page)?.status ?? 0;
   return status >= 400 && status < 500 && status !== 429;
@@ -51,11 +52,14 @@ export async function hasSessionEnded(session: Session, login: Login): Promise<b
       (status === 401 || status === 403) && session.skill.playbook.steps.some(({ id }) => id === stepId),
   );
   if (!wasRefused && (await isShown(session, login.loggedIn))) return false;
-  const { failure } = await session.openStart();
+  const { failure } = await openStart(session);
   return failure ? isHidden(session) : !(await isLoggedIn(session, login));
 }
 
-/** Without a `rejected` target, a form that was sent, answered, and asks again counts: another try could lock it. */
+/**
+ * With no `rejected` target, the password counts as rejected if the form was sent, was answered, and is shown again.
+ * Another try could lock the account.
+ */
 async function wasRejected(session: Session, login: Login, sinceSecret: number | undefined): Promise<boolean> {
   if (sinceSecret === undefined) return false;
   await settle(session);
@@ -70,14 +74,20 @@ async function wasRejected(session: Session, login: Login, sinceSecret: number |
 
 async function runLoginSteps(session: Session, login: Login, account: string): Promise<Problem | undefined> {
   await session.context.clearCookies();
-  let outcome = hasTrait(login.steps[0], 'opensAddress') ? undefined : await session.openStart();
+  const opening = hasTrait(login.steps[0], 'opensAddress') ? undefined : await openStart(session);
+  // Places in the traffic: where the current step began, and where the last step that typed a secret did.
+  let since = 0;
   let sinceSecret: number | undefined;
-  for (const step of login.steps) {
-    if (outcome?.failure || outcome?.withheld) break;
-    const since = session.traffic.length;
-    outcome = await session.runStep(step, { inLogin: true });
-    if (!outcome.failure && secretsIn(typedText(step)).length > 0) sinceSecret = since;
-  }
+  const hooks: Hooks = {
+    options: { inLogin: true },
+    before() {
+      since = session.traffic.length;
+    },
+    after(step, { failure }) {
+      if (!failure && secretsIn(typedText(step)).length > 0) sinceSecret = since;
+    },
+  };
+  const outcome = opening?.failure || opening?.withheld ? opening : await runSteps(session, login.steps, hooks);
   if (outcome?.withheld?.human) {
     return problem('login', `${account} needs a person to log in. Run: belay login ${account}`);
   }
@@ -98,7 +108,8 @@ async function runLoginSteps(session: Session, login: Login, account: string): P
     : problem('login', 'The login steps ran, but the page does not show a logged-in user.');
 }
 
-export async function logIn(session: Session, login: Login): Promise<Problem | undefined> {
+/** `readyAt` is the address that was left open, when a saved login was seen to hold there. */
+export async function logIn(session: Session, login: Login): Promise<{ problem?: Problem; readyAt?: string }> {
   const { stage, options } = session;
   const vault = vaultOf(stage);
   const account = accountOf(session.skill);
@@ -111,14 +122,11 @@ export async function logIn(session: Session, login: Login): Promise<Problem | u
     if (saved !== undefined && saved !== tried) {
       tried = saved;
       if (await restoreLogin(stage, account, saved, session.context)) {
-        const { failure, withheld } = await session.openStart();
+        const { failure, withheld } = await openStart(session);
         // A site that is down says nothing of the login.
         if (withheld || (failure && !isHidden(session)))
-          return { failure: failure && { ...failure, stepId: undefined }, withheld };
-        if (!failure && (await isLoggedIn(session, login))) {
-          session.readyAt = session.skill.contract.url;
-          return undefined;
-        }
+          return { problem: { failure: failure && { ...failure, stepId: undefined }, withheld } };
+        if (!failure && (await isLoggedIn(session, login))) return { readyAt: session.skill.contract.url };
       }
     }
     const release = await vault.lease(account, leaseMs);
@@ -130,8 +138,8 @@ export async function logIn(session: Session, login: Login): Promise<Problem | u
       // Another run may have logged in, or been rejected, while this one waited.
       if (!fresh && (await vault.get(account)) !== tried) continue;
       const paused = await vault.paused(account);
-      if (paused) return problem('password-rejected', `The account ${account} is paused. ${paused}`);
-      return await runLoginSteps(session, login, account);
+      if (paused) return { problem: problem('password-rejected', `The account ${account} is paused. ${paused}`) };
+      return { problem: await runLoginSteps(session, login, account) };
     } finally {
       await release();
     }

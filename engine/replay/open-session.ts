@@ -1,12 +1,12 @@
-import type { Stage } from '../browser/stage.js';
 import type { Skill } from '../skill/skill.js';
 import { leaseFor } from './lease.js';
 import { logIn } from './login.js';
+import type { InspectedStage } from './session.js';
 import { Session, type SessionOptions } from './session.js';
 import { downloadPdfBlobs } from './shown-pdfs.js';
 
 /** Logs in first, if the skill's site has a login. */
-export async function openSession(stage: Stage, skill: Skill, options: SessionOptions): Promise<Session> {
+export async function openSession(stage: InspectedStage, skill: Skill, options: SessionOptions): Promise<Session> {
   options.signal?.throwIfAborted();
   const lease = await leaseFor(stage, skill);
   const session = new Session(stage, skill, options, lease);
@@ -18,7 +18,11 @@ export async function openSession(stage: Stage, skill: Skill, options: SessionOp
     if (options.exploring) await session.holdWrites();
     if (stage.pool.isRemote)
       session.warnings.add('A remote browser has no filtering proxy, so origins are only partly enforced.');
-    if (skill.site?.login && options.login !== false) session.loginProblem = await logIn(session, skill.site.login);
+    if (skill.site?.login && options.login !== false) {
+      const { problem, readyAt } = await logIn(session, skill.site.login);
+      session.loginProblem = problem;
+      session.readyAt = readyAt;
+    }
     return session;
   } catch (error) {
     await session.close();

@@ -11,6 +11,7 @@ import type { Sample } from '../skill/contract.js';
 import { originsOf, type Skill } from '../skill/skill.js';
 import { type ApiRoute, callApi } from './api-route.js';
 import { judgeOutput, runChecks, type Subject } from './checks.js';
+import { openStart } from './interpreter.js';
 import { blankReport, failureOf } from './judgement.js';
 import { openSession } from './open-session.js';
 import type { ReplayOptions } from './replay-options.js';
@@ -26,7 +27,7 @@ async function withTransport(
   if (!route.browser && !skill.site?.login) return withBareTransport(stage, skill, options.signal, work);
   const session = await openSession(stage, skill, options);
   try {
-    const { failure, withheld } = skill.site?.login ? (session.loginProblem ?? {}) : await session.openStart();
+    const { failure, withheld } = skill.site?.login ? (session.loginProblem ?? {}) : await openStart(session);
     if (withheld) throw new Refused(withheld);
     if (failure) throw new StepFailure(failure.kind, failure.message);
     return await work(transportOf(session));

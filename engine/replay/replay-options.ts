@@ -11,6 +11,6 @@ export interface ReplayOptions extends Omit<SessionOptions, 'beforeEffect'> {
   /** One for each step, and the last page even when the run passes. */
   screenshots?: boolean;
   onStep?: (record: StepRecord) => void;
-  /** Called in place of `session.runStep` for each of the skill's steps. */
+  /** Called in place of `runStep` for each of the skill's steps. */
   intercept?: (session: Session, step: Step, index: number) => Promise<StepOutcome>;
 }

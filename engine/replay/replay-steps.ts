@@ -1,6 +1,6 @@
 // Replays a list of steps in a fresh browser, and judges the result by the contract.
 
-import type { RunReport } from '../browser/report.js';
+import type { RunReport, StepRecord } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import type { Stage } from '../browser/stage.js';
 import { StepFailure } from '../browser/step-failure.js';
@@ -10,6 +10,7 @@ import type { Sample } from '../skill/contract.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { judgeOutput, runChecks, type Subject } from './checks.js';
+import { runSteps } from './interpreter.js';
 import { blankReport, checksAt, failureOf } from './judgement.js';
 import { hasSessionEnded } from './login.js';
 import { openSession } from './open-session.js';
@@ -29,24 +30,28 @@ function subjectOf(session: Session): Subject {
   };
 }
 
-/** Stops at the first step that is not done: what comes after it assumes that it was. */
-async function runSteps(session: Session, steps: Step[], options: ReplayOptions, report: RunReport): Promise<void> {
-  for (const [index, step] of steps.entries()) {
-    const run =
-      options.intercept && !session.loginProblem ? options.intercept(session, step, index) : session.runStep(step);
-    const { record, failure, withheld, uncertain } = await run;
-    if (options.screenshots) record.screenshot = await session.screenshot();
-    report.steps.push(record);
-    options.onStep?.(record);
-    if (withheld) {
-      const untested = steps.slice(index).map(({ id }) => id);
-      Object.assign(report, { outcome: 'withheld', withheld: { ...withheld, stepId: step.id }, untested });
-    } else if (failure) Object.assign(report, { outcome: uncertain ? 'uncertain' : 'failed', failure });
-    if (report.outcome !== 'passed') return;
+type StepsReport = Pick<RunReport, 'steps'> & Partial<Pick<RunReport, 'outcome' | 'failure' | 'withheld' | 'untested'>>;
+
+async function reportOnSteps(session: Session, steps: Step[], options: ReplayOptions): Promise<StepsReport> {
+  const { intercept, screenshots, onStep } = options;
+  const records: StepRecord[] = [];
+  const stop = await runSteps(session, steps, {
+    perform: intercept && !session.loginProblem ? (step, index) => intercept(session, step, index) : undefined,
+    async after(_, { record }) {
+      if (screenshots) record.screenshot = await session.screenshot();
+      records.push(record);
+      onStep?.(record);
+    },
+  });
+  if (stop?.withheld) {
+    const untested = steps.slice(stop.index).map(({ id }) => id);
+    return { steps: records, outcome: 'withheld', withheld: { ...stop.withheld, stepId: stop.step.id }, untested };
   }
-  // What a last click set off would be lost if the browser closed on it.
+  if (stop) return { steps: records, outcome: stop.uncertain ? 'uncertain' : 'failed', failure: stop.failure };
+  // Closing the browser at once would cut off what a last click set off.
   const last = steps.at(-1);
   if (last && !last.expect && !hasTrait(last, 'reads')) await settle(session);
+  return { steps: records };
 }
 
 async function collect(session: Session, options: ReplayOptions, report: RunReport): Promise<RunReport> {
@@ -65,7 +70,10 @@ async function collect(session: Session, options: ReplayOptions, report: RunRepo
   };
 }
 
-/** A run whose session ended may have failed for it, or read what the site shows to strangers. An effect is never redone. */
+/**
+ * If the login expired during the run, the run may have failed for that, or read what the site shows when logged out.
+ * It is then begun again, unless it may have changed something.
+ */
 async function mustRestart(session: Session, report: RunReport, options: ReplayOptions): Promise<boolean> {
   const { site, contract } = session.skill;
   if (!site?.login || options.login === false || options.intercept || session.loginProblem) return false;
@@ -96,7 +104,7 @@ export async function replaySteps(
   };
   const session = await openSession(stage, skill, { ...options, beforeEffect });
   try {
-    await runSteps(session, steps, options, report);
+    Object.assign(report, await reportOnSteps(session, steps, options));
     if (report.outcome === 'passed') {
       const subject = subjectOf(session);
       report.checks.push(...(await runChecks([...early, ...checksAt('end', contract, sample)], subject)));

@@ -1,7 +1,7 @@
-// One fresh browser context at work for one skill. Everything that reaches its pages passes the same guards.
+// One fresh browser context for one skill, and what has happened in it so far. interpreter.ts runs steps in it.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BrowserContext, Page, Request, Route, Download as Transfer } from 'playwright';
+import type { BrowserContext, Dialog, Page, Request, Route, Download as Transfer } from 'playwright';
 import { evidenceOf, screenshotOf } from '../browser/evidence.js';
 import { Origins } from '../browser/origins.js';
 import { tryAsk } from '../browser/page-calls.js';
@@ -11,17 +11,13 @@ import type { Tab } from '../browser/settle.js';
 import { type Stage, type Timeouts, timeoutsOf } from '../browser/stage.js';
 import { Tabs } from '../browser/tabs.js';
 import { frameOfRequest, lineOf, Traffic } from '../browser/traffic.js';
-import type { EffectPolicy } from '../guards/guards.js';
+import type { EffectPolicy, StartedEffect } from '../guards/guards.js';
 import { HeldWrites } from '../guards/held-writes.js';
 import { Secrets } from '../secrets/secrets.js';
 import type { Inputs, Output } from '../skill/contract.js';
-import { hasTrait, type Step } from '../skill/playbook.js';
+import type { Step } from '../skill/playbook.js';
 import { originsOf, type Skill } from '../skill/skill.js';
-import { type ActRequest, type ActResult, act } from '../verbs/act.js';
-import { type Extraction, type ExtractRequest, extract } from '../verbs/extract.js';
-import { type ObserveRequest, observeMasked, type View } from '../verbs/observe.js';
 import { EnteredFields } from './entered-fields.js';
-import { type StepOptions, StepRun } from './step-run.js';
 
 export type { StepOutcome } from '../browser/report.js';
 export type { EffectPolicy, PendingEffect } from '../guards/guards.js';
@@ -48,6 +44,18 @@ export interface SessionOptions {
   beforeEffect?: (session: Session) => Promise<void>;
 }
 
+/** Watches every session of a process: to trace them, to step through them, or to see why a step failed. */
+export interface Inspector {
+  opened?(session: Session): Promise<void>;
+  beforeStep?(session: Session, step: Step): Promise<void>;
+  afterStep?(session: Session, step: Step, outcome: StepOutcome): Promise<void>;
+  closing?(session: Session): Promise<void>;
+}
+
+export interface InspectedStage extends Stage {
+  inspector?: Inspector;
+}
+
 const BLOCKED_PAGE_MS = 1500;
 
 export class Session implements Tab {
@@ -67,7 +75,7 @@ export class Session implements Tab {
   readonly transfers: Transfer[] = [];
   readonly downloads: Download[] = [];
   /** The effects that were started. */
-  readonly effects: { name: string; stepId: string }[] = [];
+  readonly effects: StartedEffect[] = [];
   readonly warnings = new Set<string>();
   readonly entered = new EnteredFields();
   readonly ignored: string[];
@@ -76,7 +84,8 @@ export class Session implements Tab {
   loginProblem: Pick<StepOutcome, 'failure' | 'withheld'> | undefined;
   /** Where a saved login was seen to hold, until a step runs. A playbook that begins there need not load it again. */
   readyAt: string | undefined;
-  private running: StepRun | undefined;
+  /** Set by each step as it begins, and kept until the next one does. */
+  answerDialog = (dialog: Dialog): Promise<void> => dialog.dismiss();
   private lost = false;
   private stepsMade = 0;
   private cutting: Promise<void> | undefined;
@@ -85,7 +94,7 @@ export class Session implements Tab {
   };
 
   constructor(
-    readonly stage: Stage,
+    readonly stage: InspectedStage,
     readonly skill: Skill,
     readonly options: SessionOptions,
     readonly lease: Lease,
@@ -105,7 +114,7 @@ export class Session implements Tab {
       lease.context,
       lease.page,
       (page) => page.on('download', (transfer) => this.transfers.push(transfer)).on('crash', lose),
-      (dialog) => this.running?.answer(dialog) ?? dialog.dismiss(),
+      (dialog) => this.answerDialog(dialog),
     );
     lease.sendOnce((host, port) =>
       this.network.pendingWrites(
@@ -140,30 +149,6 @@ export class Session implements Tab {
     return this.network.inFlight(known);
   }
 
-  /** A broken page or a refusal is a result. It throws only for a lost browser, a missing secret or a bad skill. */
-  async runStep(step: Step, options: StepOptions = {}): Promise<StepOutcome> {
-    this.throwIfLost();
-    if (this.loginProblem) {
-      const { id, intent, action } = step;
-      return {
-        record: { id, intent, action, status: 'skipped', reason: 'Not logged in.', durationMs: 0 },
-        ...this.loginProblem,
-      };
-    }
-    await this.stage.inspector?.beforeStep?.(this, step);
-    this.network.stepId = step.id;
-    const isThere =
-      hasTrait(step, 'opensAddress') && step.url === this.readyAt && !step.expect?.request && !options.watch;
-    this.readyAt = undefined;
-    this.running = new StepRun(this, step, { ...options, isThere });
-    const release = step.harmless ? await this.holdWrites() : undefined;
-    const outcome = await this.running.run();
-    // After a refusal the page may try again, so the hold lasts until the session closes.
-    if (!outcome.withheld) await release?.();
-    await this.stage.inspector?.afterStep?.(this, step, outcome);
-    return outcome;
-  }
-
   /** Holds back unexpected writes, outside a sandbox. Gives the function that ends that, unless they were held already. */
   async holdWrites(): Promise<(() => Promise<void>) | undefined> {
     if (this.heldWrites || this.skill.contract.sandbox) return undefined;
@@ -177,7 +162,7 @@ export class Session implements Tab {
     };
   }
 
-  /** Whether the page made a request by itself. A page that waits for the request cannot say. */
+  /** Whether the page made a request by itself. A page that is blocked on the request cannot answer, which counts as no. */
   async isUnprompted(request: Request): Promise<boolean> {
     const frame = request.isNavigationRequest() ? undefined : frameOfRequest(request);
     const asked = frame && tryAsk(frame, 'isUnprompted', lineOf({ method: request.method(), url: request.url() }));
@@ -188,26 +173,9 @@ export class Session implements Tab {
     this.warnings.add(this.mask(message));
   }
 
-  /** Opens the contract's address. */
-  openStart(): Promise<StepOutcome> {
-    return this.runStep({ id: 'start', intent: 'Open the site', action: 'navigate', url: this.skill.contract.url });
-  }
-
   /** For the steps that the verbs make. */
   nextStepId(action: string): string {
     return `${action}-${++this.stepsMade}`;
-  }
-
-  observe(request: ObserveRequest = {}): Promise<View> {
-    return observeMasked(this, request);
-  }
-
-  act(request: ActRequest): Promise<ActResult> {
-    return act(this, request);
-  }
-
-  extract(request: ExtractRequest): Promise<Extraction> {
-    return extract(this, request);
   }
 
   screenshot(): Promise<Uint8Array | undefined> {

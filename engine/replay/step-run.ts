@@ -65,7 +65,7 @@ export class StepRun {
   private readonly caused: NonNullable<StepOutcome['caused']> = {};
   private effectStarted = false;
   private acted = false;
-  /** Raised by the caller's own approval or record keeping, so no fault of the page. */
+  /** Thrown by the caller's `approve` or `recordIntent`. It is passed on, and never reported as a broken page. */
   private callerError: unknown;
   private dialogRefusal: Refused | undefined;
 
@@ -127,11 +127,11 @@ export class StepRun {
   private async attempt(): Promise<Done> {
     const { session, step } = this;
     const target = targetOf(step);
-    // A code lasts 30 s, so it is made only once its field is there.
+    // A one-time code lasts 30 s, so it is made only once its field is there.
     if (target && !step.optional && typesOneTimeCode(session, step)) {
       await waitForTarget(session, target, { timeoutMs: this.timeoutMs });
     }
-    const filled = await fillStep(session, step);
+    const filled = await fillStep(session, step, { pageUrl: session.page.url(), root: session.stage.root });
     if (step.actor === 'human') {
       await awaitPerson(session, step, filled, this.marks, () => this.admit());
       return { status: 'ok' };
@@ -204,7 +204,13 @@ export class StepRun {
   private async beforeAction(filled: Step, facts: ElementFacts | undefined): Promise<void> {
     const { session, step } = this;
     const inLogin = this.options.inLogin === true;
-    const purpose = guard(session, this.options.rehearsing ? { ...filled, harmless: true } : filled, facts, inLogin);
+    const scope = {
+      contract: session.skill.contract,
+      origins: session.origins,
+      exploring: session.options.exploring,
+      inLogin,
+    };
+    const purpose = guard(scope, this.options.rehearsing ? { ...filled, harmless: true } : filled, facts);
     guardSecrets(session, typedText(step), addressOf(filled) ?? facts?.origin ?? '');
     await this.admit();
     const loads = hasTrait(step, 'loadsPage');
@@ -214,16 +220,20 @@ export class StepRun {
     });
     if (secretsIn(typedText(step)).length > 0) session.typed = [];
     else if ('value' in filled) session.typed.push(filled.value.trim());
-    // The page was at rest before, so what it has asked for while the target was being found is its own business.
+    // The page was at rest before this step, so requests made while the target was being found are not the step's.
     if (this.options.watch && !this.acted)
       session.network.markBackground(session.traffic.slice(this.marks.traffic).map(lineOf), this.marks.traffic);
     this.acted = true;
   }
 
   private async admit(): Promise<void> {
-    if (!this.step.effect || this.effectStarted) return;
+    const { session, step } = this;
+    if (!step.effect || this.effectStarted) return;
+    const { effects: policy, signal, beforeEffect } = session.options;
     try {
-      await admitEffect(this.session, this.step, this.step.effect);
+      if (session.effects.length === 0) await beforeEffect?.(session);
+      const scope = { contract: session.skill.contract, policy, started: session.effects, signal };
+      session.effects.push(await admitEffect(scope, step, step.effect));
     } catch (error) {
       if (!(error instanceof Refused || error instanceof StepFailure)) this.callerError = error;
       throw error;
@@ -233,7 +243,7 @@ export class StepRun {
 
   private async awaitResult(filled: Step): Promise<void> {
     const { watch = false } = this.options;
-    // What the step set off must be over before another step can be blamed for it, or given its dialog.
+    // Wait for what the step set off, or the next step would be blamed for its requests and would answer its dialog.
     const lingers = !this.step.expect && (this.effectStarted || this.step.dialog !== undefined);
     const settles = watch || lingers || this.session.heldWrites !== undefined;
     const options = { timeoutMs: this.timeoutMs, quietMs: this.quietMs, watch, settles };

@@ -1,6 +1,7 @@
 // One run of the UI steps, watched closely: where the page was after each step, and what it asked the site for.
 import type { Exchange } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
+import { runSteps } from '../replay/interpreter.js';
 import { openSession } from '../replay/open-session.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { placeholdersIn } from '../skill/placeholders.js';
@@ -37,12 +38,14 @@ export async function walk(stage: Stage, skill: Skill, inputs: Inputs, signal?: 
     const start = session.traffic.length;
     const output: Output = {};
     const urls: string[] = [];
-    for (const step of skill.playbook.steps) {
-      const result = await session.runStep(step, { watch: true });
-      if (result.failure || result.withheld) break;
-      Object.assign(output, result.output);
-      urls.push(session.mask(session.page.url()));
-    }
+    await runSteps(session, skill.playbook.steps, {
+      options: { watch: true },
+      after(_, outcome) {
+        if (outcome.failure || outcome.withheld) return;
+        Object.assign(output, outcome.output);
+        urls.push(session.mask(session.page.url()));
+      },
+    });
     await session.network.bodiesRead();
     const requests = session.traffic
       .slice(start)

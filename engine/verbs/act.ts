@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { targetFor } from '../browser/observe.js';
 import type { Failure, Refusal, StepOutcome } from '../browser/report.js';
 import { messageOf, UsageError } from '../errors.js';
+import { runSteps } from '../replay/interpreter.js';
 import type { Session } from '../replay/session.js';
 import { describeStep } from '../skill/describe.js';
 import { Step } from '../skill/playbook.js';
-import { briefing, plannerOf } from './observe.js';
+import { briefing, observeMasked, plannerOf } from './observe.js';
 import { MAX_OBSERVED_STEPS, ObservedStep } from './planner.js';
 
 /** Exactly one of the two. */
@@ -51,9 +52,7 @@ function validated(steps: unknown): ObservedStep[] {
   return parsed.data;
 }
 
-/** The playbook step for an observed one. Throws `UsageError` if it is malformed, or its element has gone. */
-export async function stepFor(session: Session, observed: ObservedStep): Promise<Step> {
-  validated([observed]);
+async function nameTargets(session: Session, observed: ObservedStep): Promise<Step> {
   const { id, to, action } = observed;
   const target = id && (await targetFor(session.page, id, session.inputs));
   const dropOn = to && (await targetFor(session.page, to, session.inputs));
@@ -62,30 +61,56 @@ export async function stepFor(session: Session, observed: ObservedStep): Promise
   return { ...step, intent: step.intent || describeStep(step) };
 }
 
-async function actOnce(session: Session, observed: ObservedStep): Promise<Acted> {
-  const { action, intent = action } = observed;
-  let step: Step;
+/** The playbook step for an observed one, or a failure if its element has gone. Throws `UsageError` if it is malformed. */
+export async function stepFor(
+  session: Session,
+  observed: ObservedStep,
+): Promise<Step | Required<Pick<StepOutcome, 'record' | 'failure'>>> {
+  validated([observed]);
   try {
-    step = await stepFor(session, observed);
+    return await nameTargets(session, observed);
   } catch (error) {
     session.throwIfLost();
+    const { action, intent = action } = observed;
     const [stepId, message] = [session.nextStepId(action), messageOf(error)];
     return {
-      record: {
-        id: stepId,
-        intent: intent,
-        action,
-        status: 'failed',
-        reason: message,
-        durationMs: 0,
-      },
+      record: { id: stepId, intent, action, status: 'failed', reason: message, durationMs: 0 },
       failure: { kind: 'target-missing', message, stepId },
     };
   }
-  return {
-    step: { ...session.secrets.maskAll(step), id: step.id },
-    ...(await session.runStep(step, { watch: true, anchor: undefined })),
-  };
+}
+
+/**
+ * A step as a caller or a trace may see it. Call it before the step runs: once a password such as "password" has been
+ * typed, it would be masked in the name of its own field too.
+ */
+export function masked({ secrets }: Session, step: Step): Step {
+  return { ...secrets.maskAll(step), id: step.id };
+}
+
+async function runObserved(session: Session, observed: ObservedStep[]): Promise<Acted[]> {
+  const results: Acted[] = [];
+  let shown: Step | undefined;
+  async function* steps(): AsyncGenerator<Step> {
+    for (const one of observed) {
+      const step = await stepFor(session, one);
+      if ('failure' in step) {
+        results.push(step);
+        return;
+      }
+      yield step;
+    }
+  }
+  await runSteps(session, steps(), {
+    options: { watch: true, anchor: undefined },
+    before(step) {
+      shown = masked(session, step);
+    },
+    after(_, outcome) {
+      results.push({ step: shown, ...outcome });
+    },
+  });
+  return results;
 }
 
 export async function act(session: Session, { instruction, steps }: ActRequest): Promise<ActResult> {
@@ -95,15 +120,11 @@ export async function act(session: Session, { instruction, steps }: ActRequest):
   const planned =
     instruction === undefined
       ? steps
-      : await plannerOf(session).plan(briefing(session, instruction, await session.observe()));
-  const results: Acted[] = [];
-  for (const observed of validated(planned)) {
-    const result = await actOnce(session, observed);
-    results.push(result);
-    const { failure, withheld, uncertain } = result;
-    if (withheld) return { outcome: 'withheld', results, withheld };
-    if (failure) return { outcome: uncertain ? 'uncertain' : 'failed', results, failure };
-  }
+      : await plannerOf(session).plan(briefing(session, instruction, await observeMasked(session)));
+  const results = await runObserved(session, validated(planned));
+  const { failure, withheld, uncertain } = results.at(-1) ?? {};
+  if (withheld) return { outcome: 'withheld', results, withheld };
+  if (failure) return { outcome: uncertain ? 'uncertain' : 'failed', results, failure };
   if (results.length > 0) return { outcome: 'done', results };
   const message = 'The model found nothing on the page that serves the instruction.';
   return { outcome: 'failed', results, failure: { kind: 'target-missing', message } };

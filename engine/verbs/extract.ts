@@ -3,13 +3,14 @@
 import { pageText } from '../browser/observe.js';
 import type { Failure, Refusal } from '../browser/report.js';
 import { UsageError } from '../errors.js';
+import { runStep } from '../replay/interpreter.js';
 import type { Session } from '../replay/session.js';
 import { holdsText } from '../skill/compare.js';
 import type { Field } from '../skill/field.js';
 import { parseNumber } from '../skill/numbers.js';
 import { schemaViolations } from '../skill/output-schema.js';
 import type { Step } from '../skill/playbook.js';
-import { briefing, plannerOf } from './observe.js';
+import { briefing, observeMasked, plannerOf } from './observe.js';
 
 export interface ExtractRequest {
   /** JSON Schema of the data. */
@@ -51,13 +52,13 @@ export function ungrounded(data: unknown, page: string): string[] {
 
 async function byFields(session: Session, fields: Record<string, Field>): Promise<Extraction> {
   const step: Step = { id: session.nextStepId('extract'), intent: 'Read the page', action: 'extract', fields };
-  const { output, failure, withheld } = await session.runStep(step, { anchor: undefined });
+  const { output, failure, withheld } = await runStep(session, step, { anchor: undefined });
   return { data: output, warnings: [], failure, withheld };
 }
 
 async function byModel(session: Session, schema: Record<string, unknown>, instruction: string): Promise<Extraction> {
   const planner = plannerOf(session);
-  const view = await session.observe({ fidelity: 'full' });
+  const view = await observeMasked(session, { fidelity: 'full' });
   const data = await planner.extract({ ...briefing(session, instruction, view), schema });
   // The ids of the tree are Belay's, and would vouch for numbers that the page does not show.
   const tree = view.text.replace(/\be\d+\b/g, '');

@@ -31,7 +31,7 @@ export function briefing(session: Session, instruction: string, { url, title, te
   };
 }
 
-export async function observeMasked(session: Session, { fidelity, instruction }: ObserveRequest): Promise<View> {
+export async function observeMasked(session: Session, { fidelity, instruction }: ObserveRequest = {}): Promise<View> {
   session.throwIfLost();
   if (session.requestsInFlight() > 0) await settle(session);
   const tabs = session.tabs.opened.flatMap((page, tab) =>

@@ -12,9 +12,8 @@ import type { Session } from '../replay/session.js';
 import type { Anchor, FieldAnchor } from '../skill/anchors.js';
 import type { Field } from '../skill/field.js';
 import { fillAll } from '../skill/placeholders.js';
-import type { Step, StepWith } from '../skill/playbook.js';
+import type { Playbook, Step, StepWith } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
-import type { CaptureOptions } from './capture.js';
 import { findElement } from './recorded-element.js';
 
 const FORMATTING = /^(b|strong|i|em|u|s|del|mark|sub|sup|code|pre|blockquote|h[1-6])$/;
@@ -40,7 +39,11 @@ function isOnlyMarkup({ css, nth: _, within, frame: __, ...words }: Target): boo
 export async function takeFields(
   session: Session,
   step: StepWith<'reads'>,
-  { opening, repairing, alternatives }: Pick<CaptureOptions, 'repairing' | 'alternatives'> & { opening?: Glance },
+  {
+    opening,
+    repairing,
+    alternatives,
+  }: { opening?: Glance; repairing?: Playbook; alternatives?: Record<string, Target[]> },
 ): Promise<{ step: Step; anchor: Anchor; isMissing?: boolean }> {
   await settle(session);
   const fields = { ...step.fields };

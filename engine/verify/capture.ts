@@ -11,6 +11,7 @@ import type { Stage } from '../browser/stage.js';
 import { lineOf } from '../browser/traffic.js';
 import { secretsIn, typedText } from '../guards/step-values.js';
 import { unmet } from '../replay/expectation.js';
+import { runStep } from '../replay/interpreter.js';
 import { replay } from '../replay/replay.js';
 import type { Session } from '../replay/session.js';
 import type { Anchor, Anchors } from '../skill/anchors.js';
@@ -114,7 +115,7 @@ class Capture {
 
     const run = (): Promise<StepOutcome> => {
       const step = repairing ? withExpectation(taken.step, binding) : taken.step;
-      return session.runStep(step, { anchor: undefined, watch: true, inLogin, ...(taken.isMissing && GIVEN_UP) });
+      return runStep(session, step, { anchor: undefined, watch: true, inLogin, ...(taken.isMissing && GIVEN_UP) });
     };
     if (session.heldWrites) session.heldWrites.holds = session.effects.length === 0;
     let outcome = await run();

@@ -4,6 +4,7 @@ import { countOf } from '../browser/locate.js';
 import { settle } from '../browser/settle.js';
 import type { Stage } from '../browser/stage.js';
 import { typedText } from '../guards/step-values.js';
+import { runStep } from '../replay/interpreter.js';
 import { openSession } from '../replay/open-session.js';
 import type { Session } from '../replay/session.js';
 import type { Skill } from '../skill/skill.js';
@@ -42,7 +43,7 @@ export async function signsOfLogin(session: Session, url: string, user: string[]
 
 /** Those of the signs that a visit to `url` shows. */
 async function shownAt(session: Session, url: string, signs: Target[]): Promise<Target[]> {
-  await session.runStep({ id: 'landing', intent: 'Open the site', action: 'navigate', url }, { watch: true });
+  await runStep(session, { id: 'landing', intent: 'Open the site', action: 'navigate', url }, { watch: true });
   await settle(session);
   const counts = await Promise.all(signs.map((sign) => countOf(session.page, sign)));
   return signs.filter((_, index) => counts[index]);

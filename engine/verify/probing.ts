@@ -2,6 +2,7 @@
 
 import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
+import { runStep } from '../replay/interpreter.js';
 import { replay } from '../replay/replay.js';
 import type { Anchors, Probe } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
@@ -61,7 +62,7 @@ export function tryOut(stage: Stage, skill: Skill, inputs: Inputs, signal?: Abor
     route: 'ui',
     exploring: true,
     signal,
-    intercept: (session, step) => session.runStep(step, { anchor: undefined, quietMs: BRIEF_QUIET_MS }),
+    intercept: (session, step) => runStep(session, step, { anchor: undefined, quietMs: BRIEF_QUIET_MS }),
   });
 }
 

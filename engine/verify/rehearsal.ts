@@ -4,6 +4,7 @@ import { until } from '../browser/settle.js';
 import { judgeRequest } from '../guards/gate.js';
 import { TELEMETRY } from '../guards/held-writes.js';
 import { isHousekeeping, type Write } from '../guards/housekeeping.js';
+import { runStep } from '../replay/interpreter.js';
 import type { Session } from '../replay/session.js';
 import type { Step } from '../skill/playbook.js';
 
@@ -39,7 +40,8 @@ export async function rehearse(session: Session, step: Step): Promise<Rehearsal 
     await (navigates ? route.fulfill({ status: 204 }) : route.abort('blockedbyclient')).catch(() => undefined);
   });
 
-  const { failure, withheld } = await session.runStep(
+  const { failure, withheld } = await runStep(
+    session,
     { ...step, expect: undefined },
     { anchor: undefined, rehearsing: true },
   );

@@ -85,6 +85,9 @@ export async function openBrowser({ project }: Pick<Belay, 'project'>, options: 
   const { skill, inputs } = await subjectOf(project, options);
   const stage = { ...(await project.stage()), planner: await plannerOf(project, skill.name) };
   const { openSession } = await import('../../engine/replay/open-session.js');
+  const { act } = await import('../../engine/verbs/act.js');
+  const { extract } = await import('../../engine/verbs/extract.js');
+  const { observeMasked } = await import('../../engine/verbs/observe.js');
   const session = await openSession(stage, skill, {
     inputs,
     effects: { mode: 'stop' },
@@ -92,7 +95,7 @@ export async function openBrowser({ project }: Pick<Belay, 'project'>, options: 
     signal: options.signal,
   });
   try {
-    const { failure, withheld } = await session.act({ steps: [{ action: 'navigate', url: skill.contract.url }] });
+    const { failure, withheld } = await act(session, { steps: [{ action: 'navigate', url: skill.contract.url }] });
     if (failure || withheld)
       throw new UsageError(`${skill.contract.url} did not open. ${failure?.message ?? withheld?.reason}`);
   } catch (error) {
@@ -100,14 +103,14 @@ export async function openBrowser({ project }: Pick<Belay, 'project'>, options: 
     throw error;
   }
   return {
-    observe: (request) => session.observe(request),
-    act: (request) => session.act(request),
+    observe: (request) => observeMasked(session, request),
+    act: (request) => act(session, request),
     async extract<Data>({ schema, ...request }: TypedExtractRequest<Data>) {
       if (!(schema instanceof z.ZodType))
-        return session.extract({ ...request, schema }) as Promise<TypedExtraction<Data>>;
+        return extract(session, { ...request, schema }) as Promise<TypedExtraction<Data>>;
       return parsed(
         schema as z.ZodType<Data>,
-        await session.extract({ ...request, schema: z.toJSONSchema(schema, { io: 'input' }) }),
+        await extract(session, { ...request, schema: z.toJSONSchema(schema, { io: 'input' }) }),
       );
     },
     screenshot: () => session.screenshot(),

@@ -1,15 +1,16 @@
 // Learning, for the library: start a loop, follow it, send it a hint, cancel it.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
 import { addHint, requestCancel } from '../../activities/learn-desk.js';
 import { UsageError } from '../../engine/errors.js';
 import type { Contract } from '../../engine/skill/contract.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import type { LearningRecord } from '../../engine/store/records.js';
+import type { Project } from '../../worker/project.js';
 import { CONFIRM_SIGNAL, DRAFT_QUERY, type LearnResult } from '../../workflows/learn-messages.js';
 import { rethrowPlainly } from './failures.js';
 import { type LearnTask, planLearning } from './learning-plan.js';
-import type { Belay } from './types.js';
 
 export type { LearnResult };
 
@@ -28,7 +29,10 @@ export interface LearningHandle {
   result(): Promise<LearnResult>;
 }
 
-type Connection = Pick<Belay, 'project' | 'temporal'>;
+interface Connection {
+  readonly project: Project;
+  temporal(): Promise<Client>;
+}
 
 const POLL_MS = 300;
 const MAX_HINT_LENGTH = 2000;
@@ -85,14 +89,14 @@ export async function learn(belay: Connection, skill: string, options?: LearnOpt
   return (await startLearning(belay, skill, options)).result();
 }
 
-async function runningLoop({ project }: Pick<Belay, 'project'>, skill: string): Promise<LearningRecord> {
+async function runningLoop({ project }: Pick<Connection, 'project'>, skill: string): Promise<LearningRecord> {
   const [record] = await project.store.learnings.list({ skill, limit: 1 });
   if (record?.status !== 'learning') throw new UsageError(`"${skill}" is not being learned now.`);
   return record;
 }
 
 /** The doer reads it at its next turn, and every later attempt and lesson sees it. Returns the loop's id. */
-export async function hint(belay: Pick<Belay, 'project'>, skill: string, text: string): Promise<string> {
+export async function hint(belay: Pick<Connection, 'project'>, skill: string, text: string): Promise<string> {
   if (text.trim() === '' || text.length > MAX_HINT_LENGTH)
     throw new UsageError(`A hint has 1 to ${MAX_HINT_LENGTH} characters.`);
   const { id } = await runningLoop(belay, skill);
@@ -101,7 +105,7 @@ export async function hint(belay: Pick<Belay, 'project'>, skill: string, text: s
 }
 
 /** Returns the loop's id at once. The loop stops within a moment, and keeps its progress. */
-export async function cancelLearning(belay: Pick<Belay, 'project'>, skill: string): Promise<string> {
+export async function cancelLearning(belay: Pick<Connection, 'project'>, skill: string): Promise<string> {
   const { id } = await runningLoop(belay, skill);
   await requestCancel(belay.project.store, id);
   return id;

@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { TOTP } from 'otpauth';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { memoryVault } from '../../engine/browser/saved-login.js';
+import { runStep } from '../../engine/replay/interpreter.js';
 import { openSession } from '../../engine/replay/open-session.js';
 import { Site } from '../../engine/skill/site.js';
 import type { Skill } from '../../engine/skill/skill.js';
+import { observeMasked } from '../../engine/verbs/observe.js';
 import { redirect, serve } from '../sites/serve.js';
 import { click, type Draft, numbered, read, setScene } from './scene.js';
 
@@ -105,8 +107,8 @@ describe('a secret', () => {
     });
     const { screenshot: _, ...report } = await run(echoing, { keepBodies: true });
     const session = await openSession(stage, echoing, { inputs: {}, effects: { mode: 'stop' } });
-    for (const step of echoing.playbook.steps) await session.runStep(step);
-    const everything = JSON.stringify([report, await session.observe({ fidelity: 'full' })]);
+    for (const step of echoing.playbook.steps) await runStep(session, step);
+    const everything = JSON.stringify([report, await observeMasked(session, { fidelity: 'full' })]);
     await session.close();
 
     expect(report.output).toEqual({ result: '[secret:PASSWORD]' });

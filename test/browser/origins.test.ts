@@ -5,6 +5,7 @@ import { chromium } from 'playwright';
 import { Server } from 'proxy-chain';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { BrowserPool } from '../../engine/browser/pool.js';
+import { openStart } from '../../engine/replay/interpreter.js';
 import { openSession } from '../../engine/replay/open-session.js';
 import { replay } from '../../engine/replay/replay.js';
 import { eventually } from '../harness/eventually.js';
@@ -80,7 +81,7 @@ test('no way out reaches another origin, though every one of them does from a br
   // Without this permission the browser itself would hide a leak to a loopback address.
   const permissions = ['local-network-access'];
   const session = await openSession(stage, skill([], { permissions: { browser: permissions } }), STOP);
-  await session.openStart();
+  await openStart(session);
   await eventually('the workers to start', () => site.visits.filter(({ path }) => path === '/worker.js').length >= 3);
 
   await (await (await unguarded.newContext({ permissions })).newPage()).goto(`${site.origin}/unguarded`, {

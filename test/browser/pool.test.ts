@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { BrowserPool, type PoolOptions } from '../../engine/browser/pool.js';
 import { SetupError } from '../../engine/errors.js';
+import { runStep } from '../../engine/replay/interpreter.js';
 import { replay } from '../../engine/replay/replay.js';
 import { executablePath, read, setScene } from './scene.js';
 
@@ -21,7 +22,7 @@ test("each run has a fresh context in its playbook's environment, and a lost bro
   const crashing = replay(stage, german, {
     ...STOP,
     intercept: async (session, step) => {
-      const running = session.runStep(step);
+      const running = runStep(session, step);
       const [outcome] = await Promise.all([running, session.context.browser()?.close()]);
       return outcome;
     },

@@ -3,6 +3,7 @@ import { anchorOf } from '../../engine/anchors/anchoring.js';
 import { type Sighted, sight, survey } from '../../engine/anchors/survey.js';
 import { adopt } from '../../engine/import/adopt.js';
 import { draftSkill } from '../../engine/import/draft.js';
+import { openStart } from '../../engine/replay/interpreter.js';
 import { openSession } from '../../engine/replay/open-session.js';
 import { setScene } from '../browser/scene.js';
 
@@ -34,7 +35,7 @@ it('takes the anchor of a row in a long table from the rows around it', async ()
   site.routes['/'] = `<table>${rows.join('')}</table><button>Open all</button>`;
   const session = await openSession(stage, skill([]), { inputs: {}, effects: { mode: 'stop' } });
   try {
-    await session.openStart();
+    await openStart(session);
     const button = (await sight(session, { css: '#b300' }))[0] as Sighted;
     const near = await survey(session, 'controls', button);
     expect(near.length).toBeLessThan(100);
