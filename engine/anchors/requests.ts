@@ -2,6 +2,7 @@
 
 import type { Inputs } from '../skill/contract.js';
 import { withPlaceholders } from '../skill/placeholders.js';
+import { isTelemetry } from './telemetry.js';
 import { textLikeness } from './words.js';
 
 export interface Signature {
@@ -13,7 +14,6 @@ export interface Signature {
 const MOST_PARAMETERS = 20;
 const ALIKE_PATH = 0.7;
 const INPUT = /\{\{inputs\.[^}]*\}\}/g;
-const TELEMETRY = /\/(collect|analytics|beacon|telemetry|metrics|logs?|events?|rum|ping|heartbeat)(\/|$)/i;
 
 export function decoded(text: string): string {
   try {
@@ -76,13 +76,17 @@ export function inputsCarried(signature: string): string[] {
   return signature.match(INPUT) ?? [];
 }
 
+function onlyReports(signature: string): boolean {
+  return isTelemetry(parseSignature(signature).path, inputsCarried(signature).length > 0);
+}
+
 export function isWrite(signature: string): boolean {
-  return !/^(GET|HEAD|OPTIONS) /.test(signature) && !TELEMETRY.test(parseSignature(signature).path);
+  return !/^(GET|HEAD|OPTIONS) /.test(signature) && !onlyReports(signature);
 }
 
 /** A request that is the point of its step, and not a font, a count or a poll that happened to go with it. */
 export function matters(signature: string): boolean {
-  return isWrite(signature) || (inputsCarried(signature).length > 0 && !TELEMETRY.test(parseSignature(signature).path));
+  return isWrite(signature) || (inputsCarried(signature).length > 0 && !onlyReports(signature));
 }
 
 function lastName(path: string): string {

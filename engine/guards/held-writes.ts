@@ -1,6 +1,7 @@
-// While exploring, a write request that nothing accounts for never leaves the browser: a control's name can mislead.
+// While exploring, an unexpected write request never leaves the browser, because a button named "Next" may place an order.
 
 import type { Request, Route } from 'playwright';
+import { isTelemetry } from '../anchors/telemetry.js';
 import type { Origins } from '../browser/origins.js';
 import type { Traffic } from '../browser/traffic.js';
 import { lineOf } from '../browser/traffic.js';
@@ -9,9 +10,6 @@ import type { Skill } from '../skill/skill.js';
 import { judgeRequest, type Purpose } from './gate.js';
 import type { Cause } from './housekeeping.js';
 import { carries, isHousekeeping, isPlainlyEffect } from './housekeeping.js';
-
-/** Held like any other write, but no step is blamed for it. */
-export const TELEMETRY = /analytics|telemetry|beacon|\/(?:collect|metrics|track|rum|ping|heartbeat)\/?$/i;
 
 /** The requests that the playbook's harmless steps are known to make. */
 export function expectedRequests({ playbook, anchors }: Skill): RegExp[] {
@@ -80,13 +78,15 @@ export class HeldWrites {
     const reads = judgeRequest(write, known || allowance === 'search' || allowance === 'login') === 'read';
     if (reads || allowance === 'anything' || !session.origins.allows(write.url)) return route.fallback();
 
-    // With its body, because some sites send everything to one address. Without digits, which are times and counters.
+    // Recognises a repeat of a background request. The body counts, because some sites send everything to one address.
+    // Its digits do not, because they are times and counters.
     const shape = `${line} ${write.body?.replace(/\d+/g, '')}`;
     const mayBeOwn = !isPlainlyEffect(write) && !carries(write, session.typed);
+    // Telemetry is held back like any other write, but no step is blamed for it.
+    const onlyReports = request.resourceType() === 'ping' || isTelemetry(line);
     const isOwn =
       allowance === 'loading' ||
-      request.resourceType() === 'ping' ||
-      TELEMETRY.test(line) ||
+      onlyReports ||
       this.background.has(shape) ||
       (mayBeOwn && (await session.isUnprompted(request)));
     const keepsHouse = !isOwn && isHousekeeping(write, cause, session.typed);
@@ -97,14 +97,7 @@ export class HeldWrites {
     session.network.markHeld(request, isOwn || keepsHouse);
     if (isOwn || keepsHouse) session.warn(`The page's own request ${line} was held back.`);
     if (keepsHouse && cause) this.housekeeping.push(cause.step.id);
-    if (
-      isOwn &&
-      !isPlainlyEffect(write) &&
-      write.method === 'POST' &&
-      !TELEMETRY.test(line) &&
-      request.resourceType() !== 'ping'
-    )
-      this.atLoad.add(line);
+    if (isOwn && !isPlainlyEffect(write) && write.method === 'POST' && !onlyReports) this.atLoad.add(line);
     // "No content" leaves the form on the screen, where an aborted navigation would leave an error page.
     return write.navigates ? route.fulfill({ status: 204 }) : route.abort('blockedbyclient');
   }

@@ -16,9 +16,9 @@ export interface Cause {
   facts?: ElementFacts;
 }
 
-/** They keep a trace of the visit, whatever they carry. */
+/** Words of a request that only records the visit, such as POST /recently-viewed, whatever it carries. */
 const TRACE = /\b(recents?|recently|history|seen|viewed|visited|presence|keep ?alive|activity)\b/;
-/** They hold how the page is shown. With a value that was typed, they are the job. */
+/** Words of a request that saves how the page is shown. One that carries a typed value is the task, not housekeeping. */
 const VIEW = /\b(pref(erence)?s?|settings?|layout|(ui|view|table|grid|user) ?state|ui|session|tours?|onboarding)\b/;
 const SHORTEST_VALUE = 2;
 

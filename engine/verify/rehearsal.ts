@@ -1,8 +1,9 @@
 // Shows what a control would send, without sending it: the browser is cut off from the network, and the control is used.
+
+import { isTelemetry } from '../anchors/telemetry.js';
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import { until } from '../browser/settle.js';
 import { judgeRequest } from '../guards/gate.js';
-import { TELEMETRY } from '../guards/held-writes.js';
 import { isHousekeeping, type Write } from '../guards/housekeeping.js';
 import { runStep } from '../replay/interpreter.js';
 import type { Session } from '../replay/session.js';
@@ -34,7 +35,7 @@ export async function rehearse(session: Session, step: Step): Promise<Rehearsal 
     if (judgeRequest(write) === 'read') {
       if (/^(document|xhr|fetch)$/.test(request.resourceType()) && !(await session.isUnprompted(request)))
         seen.reads.push(url);
-    } else if (!TELEMETRY.test(new URL(url).pathname) && !isHousekeeping(write, undefined, session.typed)) {
+    } else if (!isTelemetry(new URL(url).pathname) && !isHousekeeping(write, undefined, session.typed)) {
       seen.writes.push(write);
     }
     await (navigates ? route.fulfill({ status: 204 }) : route.abort('blockedbyclient')).catch(() => undefined);

@@ -1,11 +1,11 @@
 // Watches a person do a task, and gives their moves in the form that every importer makes.
 import type { Frame, Page, Request } from 'playwright';
+import { isTelemetry } from '../../anchors/telemetry.js';
 import { inFrame } from '../../browser/observe.js';
 import { isNetworkAddress } from '../../browser/origins.js';
 import { poll } from '../../browser/poll.js';
 import type { BrowserPool } from '../../browser/pool.js';
 import { type HandOptions, isLeft, show, withWindow } from '../../browser/window.js';
-import { TELEMETRY } from '../../guards/held-writes.js';
 import { sameData } from '../../skill/diff.js';
 import { type Expectation, hasTrait } from '../../skill/playbook.js';
 import type { Demonstration, Move, RawStep } from '../demonstration.js';
@@ -40,7 +40,7 @@ class Recording {
     const url = request.url();
     if (!isNetworkAddress(url) || !NEEDED_TO_WORK.has(request.resourceType())) return;
     const { origin, pathname } = new URL(url);
-    if (request.isNavigationRequest() || !TELEMETRY.test(origin + pathname)) this.origins.add(origin);
+    if (request.isNavigationRequest() || !isTelemetry(origin + pathname)) this.origins.add(origin);
   }
 
   async noteGesture(frame: Frame, { step, secret, absorbs = 0 }: Gesture): Promise<void> {
