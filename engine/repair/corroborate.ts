@@ -10,7 +10,8 @@ import { placeholdersIn } from '../skill/placeholders.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { isStillSent, judgeRequests, requestsAfter, requestsOf } from '../verify/achievement.js';
-import { otherValue, tryOut } from '../verify/probing.js';
+import { otherValues } from '../verify/other-inputs.js';
+import { tryOut } from '../verify/probing.js';
 import type { Case } from './plan.js';
 
 export interface Trial {
@@ -73,7 +74,7 @@ export async function sendsTheSameParameter(trial: Trial, id: string): Promise<b
   const old = requestsOf(mending.skill.anchors);
   if (!name || !isStillSent(`{{inputs.${name}}}`, old, requestsOf(candidate.anchors))) return false;
   // The sample's own value proves nothing: the site may have made it the default of a field that is gone.
-  const inputs = { ...mending.inputs, [name]: otherValue(candidate, name, mending.inputs[name] ?? '') };
+  const inputs = { ...mending.inputs, [name]: otherValues(candidate, name, mending.inputs).likeliest };
   const { traffic } = await attempt(trial, candidate.playbook.steps, inputs);
   return isStillSent(
     `{{inputs.${name}}}`,
@@ -91,7 +92,7 @@ export async function decidesTheResult(trial: Trial, id: string): Promise<boolea
   if (!step || mending.inLogin) return false;
   const name = inputOf(step);
   const isTyped = name && hasTrait(step, 'typesText');
-  const instead = isTyped ? [{ ...step, value: String(otherValue(candidate, name, mending.inputs[name] ?? '')) }] : [];
+  const instead = isTyped ? [{ ...step, value: String(otherValues(candidate, name, mending.inputs).likeliest) }] : [];
   const isOpened = (later: Step): boolean => !later.effect && !!candidate.anchors.steps[later.id]?.element?.fresh;
   const after = steps.slice(index + 1);
   const kept = isTyped ? 0 : after.findIndex((later) => !isOpened(later));
@@ -114,9 +115,9 @@ export async function winsItsTie(trial: Trial, id: string, ties: Step[]): Promis
 export async function followsTheInputs(trial: Trial, fields: string[]): Promise<boolean> {
   if (fields.length === 0 || Object.keys(trial.mending.inputs).length === 0) return true;
   const steps = trial.candidate.playbook.steps.map((step) => ({ ...step, expect: undefined }));
-  const varied = Object.entries(trial.mending.inputs).map(([name, value]) => [
+  const varied = Object.keys(trial.mending.inputs).map((name) => [
     name,
-    otherValue(trial.candidate, name, value),
+    otherValues(trial.candidate, name, trial.mending.inputs).likeliest,
   ]);
   const { output } = await attempt(trial, steps, Object.fromEntries(varied));
   return !fields.some((field) => sameValue(output[field], trial.output[field]));

@@ -13,7 +13,7 @@ import { sampleInputs, samplesOf, verify } from '../verify/verify.js';
 import { measure } from './measure.js';
 import { MOVES, type Move } from './moves.js';
 import { apiRoutes, changesSite, urlRoutes } from './routes.js';
-import { alternatives, variations } from './variations.js';
+import { variations } from '../verify/other-inputs.js';
 import { inputsUsedBy, type Walk, walk } from './walk.js';
 
 export interface Climb {
@@ -48,7 +48,7 @@ async function survey(stage: Stage, skill: Skill, samples: Inputs[], signal?: Ab
   for (const inputs of samples) await run(inputs);
   const [first] = walks;
   if (!first) return walks;
-  for (const change of variations(alternatives(skill, first.inputs))) {
+  for (const change of variations(skill, first.inputs)) {
     const { finished, requests } = await run({ ...first.inputs, ...change });
     if (finished || (requests.length >= first.requests.length && walks.filter((one) => one.finished).length > 1))
       continue;

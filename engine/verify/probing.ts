@@ -1,17 +1,19 @@
-// What a working skill answers to other inputs. One sample cannot tell a renamed figure from another that equals it.
+// Records what a working skill answers to other inputs. If Subtotal and Total are equal in the sample, only another
+// input shows which of them a repaired step reads.
 
 import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { runStep } from '../replay/interpreter.js';
 import { replay } from '../replay/replay.js';
-import type { Anchors, Probe } from '../skill/anchors.js';
+import type { Probe } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Inputs, InputValue, Output } from '../skill/contract.js';
 import type { Field } from '../skill/field.js';
 import { fieldsReadBy } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
+import { knownValues, otherValues } from './other-inputs.js';
 
-/** What is likely to fail should not be waited for at length. */
+/** How long a quiet page is waited on in a trial run, where a missing target is an ordinary result. */
 export const BRIEF_QUIET_MS = 150;
 const MOST_PROBES = 3;
 
@@ -19,39 +21,6 @@ const MOST_PROBES = 3;
 export function isCaptioned({ target: { beside, column, label, within }, each, table }: Field): boolean {
   const title = within?.hasText?.includes('{{') ? undefined : within?.hasText;
   return !each && !table && (beside ?? column ?? label ?? title) !== undefined;
-}
-
-/** When an input names the row that is read, the names of the other rows are inputs too. */
-function otherRows({ steps }: Anchors, name: string): string[] | undefined {
-  const fields = Object.values(steps).flatMap((anchor) => Object.values(anchor.fields ?? {}));
-  const picked = fields.find(({ element }) => element.rowHeader === `{{inputs.${name}}}`);
-  return picked?.rivals.flatMap(({ rowHeader }) => rowHeader ?? []);
-}
-
-/** Each letter is moved one on, which keeps the form of an address or a code. */
-function shifted(value: string): string {
-  return value.replace(/[a-y]/gi, (letter) => String.fromCharCode(letter.charCodeAt(0) + 1));
-}
-
-function optionsFor({ contract, playbook, anchors }: Skill, name: string): string[] | undefined {
-  const step = playbook.steps.find((one) => 'value' in one && one.value === `{{inputs.${name}}}`);
-  return (
-    contract.inputs[name]?.enum?.map(String) ??
-    anchors.steps[step?.id ?? '']?.element?.options ??
-    otherRows(anchors, name)
-  );
-}
-
-/** Another of the page's own options, or else a value made from this one. */
-export function otherValue(skill: Skill, name: string, value: InputValue): InputValue {
-  if (typeof value !== 'string') return typeof value === 'number' ? value + 1 : !value;
-  if (skill.contract.inputs[name]?.type === 'file') return value;
-  const other = optionsFor(skill, name)?.findLast((option) => !sameValue(option, value) && !option.includes('{{'));
-  if (other) return other;
-  // An amount must change by enough to show in a rounded result, and a date or code must stay a valid one.
-  if (/^\d[\d.,]*$/.test(value)) return value.replace(/\d/, (digit) => String(Number(digit) + (digit < '2' ? 1 : -1)));
-  if (/\d$/.test(value)) return value.replace(/\d$/, (digit) => (digit === '1' ? '2' : '1'));
-  return `${shifted(value)}x`;
 }
 
 /** Replays the steps only to see what comes of it: nothing is waited for at length, and no write gets out. */
@@ -71,13 +40,13 @@ export async function takeProbes(stage: Stage, skill: Skill, inputs: Inputs, out
   const fields = fieldsReadBy(skill.playbook.steps).map(([, field]) => field);
   if (!fields.some(isCaptioned) || Object.keys(output).length === 0) return [];
   const ease = ([name, value]: [string, InputValue]): number =>
-    optionsFor(skill, name) ? 2 : Number(/^[\d.,]+$/.test(String(value)));
+    knownValues(skill, name) ? 2 : Number(/^[\d.,]+$/.test(String(value)));
   const guarded = { ...skill, contract: { ...skill.contract, sandbox: false } };
   const probes: Probe[] = [];
-  for (const [name, value] of Object.entries(inputs)
+  for (const [name] of Object.entries(inputs)
     .sort((a, b) => ease(b) - ease(a))
     .slice(0, MOST_PROBES)) {
-    const varied = { ...inputs, [name]: otherValue(skill, name, value) };
+    const varied = { ...inputs, [name]: otherValues(skill, name, inputs).likeliest };
     const report = await tryOut(stage, guarded, varied);
     const wasRead = !report.failure && Object.keys(report.output).length > 0;
     if (wasRead && !sameValue(report.output, output)) probes.push({ inputs: varied, output: report.output });
