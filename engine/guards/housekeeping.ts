@@ -1,6 +1,6 @@
 // Tells an application's housekeeping, such as a saved preference or a last-seen mark, from a write that is the job.
 import type { ElementFacts } from '../browser/locate.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import { commands, namesEffect, plain } from './gate.js';
 
 export interface Write {
@@ -16,9 +16,9 @@ export interface Cause {
   facts?: ElementFacts;
 }
 
-/** They keep a trace of the visit, whatever they carry. */
+/** Words of a request that only records the visit, such as POST /recently-viewed, whatever it carries. */
 const TRACE = /\b(recents?|recently|history|seen|viewed|visited|presence|keep ?alive|activity)\b/;
-/** They hold how the page is shown. With a value that was typed, they are the job. */
+/** Words of a request that saves how the page is shown. One that carries a typed value is the task, not housekeeping. */
 const VIEW = /\b(pref(erence)?s?|settings?|layout|(ui|view|table|grid|user) ?state|ui|session|tours?|onboarding)\b/;
 const SHORTEST_VALUE = 2;
 
@@ -42,10 +42,10 @@ export function isPlainlyEffect(write: Write): boolean {
 
 /** A tab, a menu's button, a column's header or a field shows something, and orders nothing. */
 function onlyShows({ step, facts }: Cause): boolean {
-  if (/^(hover|scroll|right-click)$/.test(step.action)) return true;
+  if (hasTrait(step, 'neverActivates')) return true;
   return (
     !!facts &&
-    /click/.test(step.action) &&
+    hasTrait(step, 'clicks') &&
     (facts.opens || /^(tab|columnheader|treeitem|textbox|searchbox)$/.test(facts.role))
   );
 }

@@ -7,13 +7,13 @@ import type { Inputs } from '../skill/contract.js';
 import { describeFastRoute } from '../skill/describe.js';
 import { sameData } from '../skill/diff.js';
 import { todayIn } from '../skill/inputs.js';
-import type { FastRoute, Step } from '../skill/playbook.js';
+import { type FastRoute, hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { sampleInputs, samplesOf, verify } from '../verify/verify.js';
 import { measure } from './measure.js';
 import { MOVES, type Move } from './moves.js';
 import { apiRoutes, changesSite, urlRoutes } from './routes.js';
-import { alternatives, variations } from './variations.js';
+import { variations } from '../verify/other-inputs.js';
 import { inputsUsedBy, type Walk, walk } from './walk.js';
 
 export interface Climb {
@@ -48,7 +48,7 @@ async function survey(stage: Stage, skill: Skill, samples: Inputs[], signal?: Ab
   for (const inputs of samples) await run(inputs);
   const [first] = walks;
   if (!first) return walks;
-  for (const change of variations(alternatives(skill, first.inputs))) {
+  for (const change of variations(skill, first.inputs)) {
     const { finished, requests } = await run({ ...first.inputs, ...change });
     if (finished || (requests.length >= first.requests.length && walks.filter((one) => one.finished).length > 1))
       continue;
@@ -65,8 +65,8 @@ function essenceOf({ finished, output, urls, requests }: Walk): unknown {
 
 /** A value that no request would carry may filter the page in a way that these inputs happen not to show. */
 function mayGo(step: Step, later: Step[], [first]: Walk[]): boolean {
-  if (step.optional || step.action === 'extract' || inputsUsedBy([step]).length > 0) return false;
-  const setsValue = 'value' in step || step.action === 'check' || step.action === 'uncheck';
+  if (step.optional || hasTrait(step, 'reads') || inputsUsedBy([step]).length > 0) return false;
+  const setsValue = 'value' in step || hasTrait(step, 'ticks');
   return !setsValue || Boolean(first?.requests.some(({ stepId }) => later.some(({ id }) => id === stepId)));
 }
 
@@ -135,7 +135,7 @@ function reasonNotToClimb({ playbook, contract }: Skill): string | undefined {
     return 'It has an effect, and nothing on the way to an effect is cut short.';
   if (playbook.steps.some(({ actor }) => actor))
     return 'A person does one of its steps, so it cannot be run often enough to prove a shortcut.';
-  const judged = playbook.steps.some(({ action }) => action === 'extract') || contract.checks.length > 0;
+  const judged = playbook.steps.some((step) => hasTrait(step, 'reads')) || contract.checks.length > 0;
   return judged ? undefined : 'It has no output and no check, so nothing could show that a shortcut does the same.';
 }
 

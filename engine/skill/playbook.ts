@@ -1,68 +1,10 @@
 import { z } from 'zod';
-import { DurationText } from './duration.js';
-import { Field, ValueType } from './field.js';
-import { Target } from './target.js';
+import { hasTrait, Step } from './actions/table.js';
+import { type Field, ValueType } from './field.js';
+import type { Target } from './target.js';
 
-/** What must be true once a step is done. Every field that is given must hold. */
-export const Expectation = z.strictObject({
-  url: z.string().optional().describe('A part of the address.'),
-  visible: Target.optional(),
-  hidden: Target.optional(),
-  text: z.string().optional().describe('Words that the page shows.'),
-  request: z.string().optional().describe('A request that the step causes, as "METHOD /path". * is any one segment.'),
-  newTab: z.boolean().optional().describe('The step opens a tab, and the next steps run in it.'),
-  download: z.strictObject({ type: z.string().optional(), name: z.string().optional() }).optional(),
-  readBack: z
-    .strictObject({ url: z.string(), text: z.string() })
-    .optional()
-    .describe('Another page that shows this text once the effect has happened. It settles an uncertain outcome.'),
-});
-export type Expectation = z.infer<typeof Expectation>;
-
-const common = {
-  id: z.string().describe('Unique in the playbook, and kept through repairs.'),
-  intent: z.string().describe('What the step is for, in words.'),
-  expect: Expectation.optional(),
-  effect: z.string().optional().describe("The contract's effect that this step causes."),
-  harmless: z
-    .boolean()
-    .optional()
-    .describe('It reads as an effect but sends nothing. Any write that it makes is held back.'),
-  optional: z.boolean().optional().describe('Skipped when its target is not there.'),
-  timeout: DurationText.optional().describe('The longest that the step waits for its target or its result.'),
-  actor: z.literal('human').optional().describe('A person does this step; the run waits for its expectation.'),
-  dialog: z
-    .strictObject({ accept: z.boolean(), text: z.string().optional() })
-    .optional()
-    .describe('How to answer a confirm or prompt that the step opens. By default it is dismissed.'),
-};
-export const Point = z.strictObject({ x: z.number(), y: z.number() });
-export type Point = z.infer<typeof Point>;
-
-export const Step = z.discriminatedUnion('action', [
-  z.strictObject({ ...common, action: z.literal('navigate'), url: z.string() }),
-  z.strictObject({
-    ...common,
-    action: z.enum(['click', 'double-click', 'right-click', 'hover']),
-    target: Target,
-    at: Point.optional().describe("Pixels from the target's top left corner."),
-  }),
-  z.strictObject({ ...common, action: z.enum(['check', 'uncheck']), target: Target }),
-  z.strictObject({
-    ...common,
-    action: z.enum(['fill', 'type', 'select', 'upload']),
-    target: Target,
-    value: z.string(),
-  }),
-  z.strictObject({ ...common, action: z.literal('press'), key: z.string().min(1), target: Target.optional() }),
-  z.strictObject({ ...common, action: z.literal('drag'), target: Target, to: Target.optional(), by: Point.optional() }),
-  z.strictObject({ ...common, action: z.literal('scroll'), target: Target.optional(), by: Point.optional() }),
-  z.strictObject({ ...common, action: z.enum(['wait', 'back', 'close-tab']) }),
-  z.strictObject({ ...common, action: z.literal('switch-tab'), tab: z.number().int().describe('From 0, as opened.') }),
-  z.strictObject({ ...common, action: z.literal('extract'), fields: z.record(z.string(), Field) }),
-  z.strictObject({ ...common, action: z.literal('script'), source: z.string().describe('A function of the inputs.') }),
-]);
-export type Step = z.infer<typeof Step>;
+export { hasTrait, Step, type StepWith } from './actions/table.js';
+export { Expectation, Point } from './step-fields.js';
 
 /** A quicker way to the same output. When it fails, the steps serve the call. */
 export const FastRoute = z.discriminatedUnion('kind', [
@@ -111,4 +53,14 @@ export type Playbook = z.infer<typeof Playbook>;
 
 export function targetOf(step: Step): Target | undefined {
   return 'target' in step ? step.target : undefined;
+}
+
+/** The address that a step opens, if it opens one. */
+export function addressOf(step: Step | undefined): string | undefined {
+  return hasTrait(step, 'opensAddress') ? step.url : undefined;
+}
+
+/** The output fields that the steps read, in order. */
+export function fieldsReadBy(steps: Step[]): [name: string, field: Field][] {
+  return steps.flatMap((step) => (hasTrait(step, 'reads') ? Object.entries(step.fields) : []));
 }
