@@ -1,19 +1,19 @@
 // Every activity, by task queue. Each is a plain function of the project, and `attend` adds the heartbeat.
 import type { RunRequest, SyncResult } from '../workflows/messages.js';
 import { sendDueAlerts } from './alerts.js';
-import { recordApproval } from './approvals.js';
-import { attend } from './attend.js';
 import type { Dispatch } from './dispatch.js';
-import { mendWithoutModel, proposeFix, proveFix } from './fix.js';
-import { obstacleToModel, openHeal, replaceHeal, reportTrouble, resumeHeals, saveHeal } from './heal.js';
-import { createLearnActivities } from './learn.js';
-import { keyReused, planRun, planSamples, requestDigestOf } from './plan.js';
+import { mendWithoutModel, proposeFix, proveFix } from './heal/fix.js';
+import { obstacleToModel, openHeal, replaceHeal, reportTrouble, resumeHeals, saveHeal } from './heal/heal.js';
+import { answerRetries, inspectProposal, refreshProposal, showFailures, withdrawProposal } from './heal/review.js';
+import { diagnose, hasRecovered } from './heal/triage.js';
+import { attend } from './heartbeat.js';
+import { createLearnActivities } from './learn/learn.js';
 import type { Project } from './project.js';
-import { proposeRefresh } from './refresh.js';
-import { answerRetries, inspectProposal, refreshProposal, showFailures, withdrawProposal } from './review.js';
-import { abandonRun, finishedRun, replayRun, resultOf } from './run.js';
+import { recordApproval } from './run/approvals.js';
+import { keyReused, planRun, planSamples, requestDigestOf } from './run/plan.js';
+import { abandonRun, finishedRun, replayRun, resultOf } from './run/run.js';
 import { alertOfIncident, closeIncident, isCleared, joinSite, probeSite, releaseHeals } from './site.js';
-import { diagnose, hasRecovered } from './triage.js';
+import { proposeRefresh } from './sync/refresh.js';
 
 export interface Surroundings {
   dispatch: Dispatch;

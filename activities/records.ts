@@ -6,7 +6,7 @@ import type { Skill } from '../engine/skill/skill.js';
 import { digestOf } from '../engine/store/artifacts.js';
 import type { RunRecord } from '../engine/store/records.js';
 import { readEvidence } from '../engine/triage/evidence.js';
-import { hasEnded } from '../workflows/heal-status.js';
+import { hasEnded } from '../workflows/heal/status.js';
 import type { Heal } from '../workflows/messages.js';
 import { FLAGS } from './flags.js';
 import type { Project } from './project.js';

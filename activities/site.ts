@@ -2,15 +2,15 @@
 import { cancellationSignal } from '@temporalio/activity';
 
 import { replay } from '../engine/replay/replay.js';
-import { hasEnded } from '../workflows/heal-status.js';
+import { hasEnded } from '../workflows/heal/status.js';
 import type { Heal } from '../workflows/messages.js';
 import { accountIn, alertOf, tell, tellOfRecovery } from './alerts.js';
 import type { Dispatch } from './dispatch.js';
 import { FLAGS } from './flags.js';
-import { inputsFor } from './plan.js';
+import { productionSkill } from './heal/triage.js';
 import type { Project } from './project.js';
 import { latestHeal, looksDown } from './records.js';
-import { productionSkill } from './triage.js';
+import { inputsFor } from './run/plan.js';
 
 /** `mends` is true for one skill only: the first to meet a broken login. */
 export async function joinSite(

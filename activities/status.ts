@@ -1,7 +1,7 @@
 // Every skill's health, from the default branch and the store. It needs no Temporal.
 import type { Schedule } from '../engine/skill/contract.js';
 import type { IncidentRecord, SkillSummary } from '../engine/store/records.js';
-import { hasEnded } from '../workflows/heal-status.js';
+import { hasEnded } from '../workflows/heal/status.js';
 import { FLAGS } from './flags.js';
 import type { Project } from './project.js';
 import type { RosterEntry } from './roster.js';

@@ -18,7 +18,9 @@ const MAY_IMPORT = {
   'worker/': ['schedules/', 'activities/', 'workflows/', 'engine/'],
   'schedules/': ['activities/', 'workflows/', 'engine/'],
   'activities/': ['workflows/', 'engine/'],
-  'workflows/': [],
+  // The learning policy is pure, so a workflow can run it.
+  'workflows/': ['engine/learning/score'],
+  'engine/learning/score': [],
   'engine/browser/page/': [],
   ...Object.fromEntries(ENGINE.map((folder, at) => [folder, [...BASE, ...ENGINE.slice(0, at)]])),
   'engine/skill/': [...BASE, 'engine/secrets/secrets'],
@@ -77,7 +79,7 @@ describe('the import rules', () => {
     ['engine/repair/x.ts', { name: 'playwright' }],
     ['engine/repair/x.ts', { path: 'engine/learning/model/model.js' }],
     ['engine/store/x.ts', { name: '@temporalio/client' }],
-    ['workflows/x.ts', { path: 'activities/run.js' }],
+    ['workflows/x.ts', { path: 'activities/run/run.js' }],
     ['activities/x.ts', { path: 'interfaces/client/belay.js' }],
   ])('refuse that %s imports %j', (file, imported) => expect(breaches(file, [imported])).toHaveLength(1));
 });

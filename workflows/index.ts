@@ -1,6 +1,6 @@
-// Every workflow that a worker runs. Read run.ts first, then sample.ts and heal.ts.
-export { heal } from './heal.js';
-export { learn } from './learn.js';
+// Every workflow that a worker runs. Read run.ts first, then sample.ts and heal/heal.ts.
+export { heal } from './heal/heal.js';
+export { learn } from './learn/learn.js';
 export { run } from './run.js';
 export { sample } from './sample.js';
 export { site } from './site.js';

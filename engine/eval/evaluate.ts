@@ -2,10 +2,10 @@
 import { pinned } from '../browser/context.js';
 import { UsageError } from '../errors.js';
 import type { Skill } from '../skill/skill.js';
-import type { Schooling } from './apprentice.js';
-import type { Exam } from './course.js';
+import type { Schooling } from './learner.js';
 import { compare, metricsOf } from './metrics.js';
 import type { Contender, Evaluation, Lesson, Trial } from './results.js';
+import type { Exam } from './task-setup.js';
 import { type Entry, forfeit, runTrial } from './trial.js';
 
 export interface Candidate {
@@ -32,7 +32,7 @@ function entriesOf({ suite: { tasks, seeds } }: Exam): Entry[] {
 
 async function prepare(exam: Exam, { label, skills, schooling }: Candidate, { onProgress }: EvaluateOptions) {
   if (!schooling) return { skills, lessons: [] };
-  const { learnFor } = await import('./apprentice.js');
+  const { learnFor } = await import('./learner.js');
   const taught = { skills: [] as Skill[], lessons: [] as Lesson[] };
   for (const skill of skills) {
     const task = exam.suite.tasks.find(

@@ -7,11 +7,11 @@ import type { EffectPolicy } from '../replay/session.js';
 import { Secrets } from '../secrets/secrets.js';
 import { describeStep } from '../skill/describe.js';
 import type { Skill } from '../skill/skill.js';
-import { type Course, type Exam, onCourse, recordingPath } from './course.js';
 import { grade } from './grade.js';
 import { Recorder } from './recording.js';
 import type { Judgement, Trajectory, Trial } from './results.js';
 import type { Fault, Task } from './suite.js';
+import { type Course, type Exam, onCourse, recordingPath } from './task-setup.js';
 
 export interface Entry {
   task: Task;

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { limitsOf } from '../../activities/learn-job.js';
+import { limitsOf } from '../../activities/learn/job.js';
 import { UsageError } from '../../engine/errors.js';
 import { type Candidate, evaluate } from '../../engine/eval/evaluate.js';
 import { junitOf } from '../../engine/eval/junit.js';

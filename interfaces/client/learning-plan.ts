@@ -1,6 +1,6 @@
 // Decides what "learn this" means for a name: draft a contract, learn to one, carry on, or climb.
-import { keptProgress } from '../../activities/learn-desk.js';
-import { fileOf } from '../../activities/learn-job.js';
+import { keptProgress } from '../../activities/learn/controls.js';
+import { fileOf } from '../../activities/learn/job.js';
 import type { Project } from '../../activities/project.js';
 import { UsageError } from '../../engine/errors.js';
 import { hasModel, modelNames, noModel } from '../../engine/learning/model/access.js';
@@ -13,7 +13,7 @@ import { sameData } from '../../engine/skill/diff.js';
 import { type Files, readWorkingTree, skillPaths } from '../../engine/skill/files.js';
 import { isSkillName, SKILL_NAME_RULE } from '../../engine/skill/lint.js';
 import type { Skill } from '../../engine/skill/skill.js';
-import type { LearnRequest, Limits, Progress } from '../../workflows/learn-messages.js';
+import type { LearnRequest, Limits, Progress } from '../../workflows/learn/messages.js';
 
 export interface LearnTask extends Partial<Start>, Partial<Limits> {
   /** The text of a contract.yaml to learn to, instead of a drafted one. */

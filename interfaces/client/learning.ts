@@ -1,12 +1,12 @@
 // Learning, for the library: start a loop, follow it, send it a hint, cancel it.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { addHint, requestCancel } from '../../activities/learn-desk.js';
+import { addHint, requestCancel } from '../../activities/learn/controls.js';
 import { UsageError } from '../../engine/errors.js';
 import type { Contract } from '../../engine/skill/contract.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import type { LearningRecord } from '../../engine/store/records.js';
-import { CONFIRM_SIGNAL, DRAFT_QUERY, type LearnResult } from '../../workflows/learn-messages.js';
+import { CONFIRM_SIGNAL, DRAFT_QUERY, type LearnResult } from '../../workflows/learn/messages.js';
 import { rethrowPlainly } from './failures.js';
 import { type LearnTask, planLearning } from './learning-plan.js';
 import type { Belay } from './types.js';

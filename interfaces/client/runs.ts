@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { userInfo } from 'node:os';
 import type { Client, WorkflowHandle } from '@temporalio/client';
-import { keyReused, planRun, requestDigestOf } from '../../activities/plan.js';
 import type { Project } from '../../activities/project.js';
+import { keyReused, planRun, requestDigestOf } from '../../activities/run/plan.js';
 import { UsageError } from '../../engine/errors.js';
 import { type Decision, PRIORITY, type RunRequest, type RunResult, UPDATES } from '../../workflows/messages.js';
 import type { run } from '../../workflows/run.js';

@@ -6,7 +6,7 @@ import type { Tool, ToolResult } from '../../engine/learning/tool.js';
 import { packagePath } from '../../engine/package-root.js';
 import { FENCE_RULE } from '../../engine/verbs/fence.js';
 import type { Belay } from '../client/types.js';
-import { Apprenticeship } from './apprenticeship.js';
+import { Apprenticeship } from './session.js';
 import { type Approver, skillTools } from './skill-tools.js';
 import { teachingTools } from './teaching-tools.js';
 

@@ -3,7 +3,7 @@ import { FINISH } from '../../engine/learning/doer.js';
 import { PROPOSE_CONTRACT } from '../../engine/learning/terms.js';
 import { defineTool, type Tool } from '../../engine/learning/tool.js';
 import { browsingTools, rejoinTool } from '../../engine/learning/verbs.js';
-import type { Apprenticeship } from './apprenticeship.js';
+import type { Apprenticeship } from './session.js';
 
 const START_TEACHING = {
   name: 'start_teaching',

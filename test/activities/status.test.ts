@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { requestDigestOf } from '../../activities/plan.js';
+import { requestDigestOf } from '../../activities/run/plan.js';
 import { judgeHealth } from '../../activities/status.js';
 import type { RunBrief, SkillSummary } from '../../engine/store/records.js';
 

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compile } from '../../engine/learning/compile.js';
 import { editStrategy } from '../../engine/learning/notes.js';
+import { compareScores } from '../../engine/learning/score.js';
 import type { TracedStep } from '../../engine/learning/trace.js';
 import type { Step } from '../../engine/skill/playbook.js';
-import { compareScores } from '../../workflows/learn-score.js';
 import { click, type Draft, numbered, read } from '../browser/scene.js';
 
 /** `state` stands for the page after the step. */

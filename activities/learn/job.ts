@@ -1,16 +1,16 @@
 // What every activity of a learning loop needs: its models, its files, and a watch for the user's cancel.
 import { ApplicationFailure } from '@temporalio/common';
-import type { Stage } from '../engine/browser/stage.js';
-import type { Role } from '../engine/learning/model/access.js';
-import { ledgerFor } from '../engine/learning/model/ledger.js';
-import type { Model } from '../engine/learning/model/model.js';
-import type { Settings } from '../engine/skill/settings.js';
-import type { Skill } from '../engine/skill/skill.js';
-import { type Job, LEARNING_CANCELLED, type Limits } from '../workflows/learn-messages.js';
-import { attend } from './attend.js';
-import { isCancelRequested } from './learn-desk.js';
-import type { Project } from './project.js';
-import { withSlot } from './slots.js';
+import type { Stage } from '../../engine/browser/stage.js';
+import type { Role } from '../../engine/learning/model/access.js';
+import { ledgerFor } from '../../engine/learning/model/ledger.js';
+import type { Model } from '../../engine/learning/model/model.js';
+import type { Settings } from '../../engine/skill/settings.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import { type Job, LEARNING_CANCELLED, type Limits } from '../../workflows/learn/messages.js';
+import { attend } from '../heartbeat.js';
+import type { Project } from '../project.js';
+import { withSlot } from '../slots.js';
+import { isCancelRequested } from './controls.js';
 
 const CANCEL_POLL_MS = 500;
 
@@ -32,7 +32,7 @@ export async function modelFor(
   job: Pick<Job, 'id' | 'skill' | 'heal' | 'limits'>,
   role: Role,
 ): Promise<Model> {
-  const { openModel } = await import('../engine/learning/model/model.js');
+  const { openModel } = await import('../../engine/learning/model/model.js');
   const { store, settings, env } = project;
   const caps = { ...settings.spend, perHeal: job.limits.dollars };
   return openModel(role, settings.models, env, ledgerFor(store.spend, { skill: job.skill, job: payerOf(job) }, caps));

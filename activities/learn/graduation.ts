@@ -1,16 +1,16 @@
 // The end of a loop: shortcuts, the safety review, and the proposal.
 
-import type { Proposal } from '../engine/forge/proposal.js';
-import type { Judged } from '../engine/learning/judge.js';
-import { withNotes } from '../engine/learning/notes.js';
-import { MOVES } from '../engine/shortcuts/moves.js';
-import { todayIn } from '../engine/skill/inputs.js';
-import { reviewSafety } from '../engine/skill/review.js';
-import type { Skill } from '../engine/skill/skill.js';
-import { skillFiles } from '../engine/skill/write.js';
-import type { Climbed, Conclusion, Job, Progress } from '../workflows/learn-messages.js';
-import { attendJob, fileOf, onStage } from './learn-job.js';
-import type { Project } from './project.js';
+import type { Proposal } from '../../engine/forge/proposal.js';
+import type { Judged } from '../../engine/learning/judge.js';
+import { withNotes } from '../../engine/learning/notes.js';
+import { MOVES } from '../../engine/shortcuts/moves.js';
+import { todayIn } from '../../engine/skill/inputs.js';
+import { reviewSafety } from '../../engine/skill/review.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import { skillFiles } from '../../engine/skill/write.js';
+import type { Climbed, Conclusion, Job, Progress } from '../../workflows/learn/messages.js';
+import type { Project } from '../project.js';
+import { attendJob, fileOf, onStage } from './job.js';
 
 export interface GraduationActivities {
   climbSkill(job: Job, progress: Progress): Promise<Climbed>;
@@ -59,7 +59,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
     judged: Judged | undefined,
     signal: AbortSignal,
   ): Promise<Conclusion> {
-    const { verify } = await import('../engine/verify/verify.js');
+    const { verify } = await import('../../engine/verify/verify.js');
     const { after } = proposal;
     const route = after.playbook.fast ? 'fast' : 'ui';
     const { passed, runs } = await onStage(project, after, (stage) =>
@@ -80,7 +80,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
   return {
     climbSkill: (job, { best, subject, moves }) =>
       attendJob(project, job, async (signal) => {
-        const { climb } = await import('../engine/shortcuts/climb.js');
+        const { climb } = await import('../../engine/shortcuts/climb.js');
         const skill = best
           ? (await artifacts.getJson<Judged>(best.judged)).skill
           : await artifacts.getJson<Skill>(subject);
@@ -112,7 +112,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
         const proved = climbed?.skill ? await artifacts.getJson<Skill>(climbed.skill) : judged.skill;
         const after = withNotes(proved, { strategy, pitfalls: playbook.pitfalls });
         if (job.heal) {
-          const { fixOf } = await import('../engine/learning/repairer.js');
+          const { fixOf } = await import('../../engine/learning/repairer.js');
           const hypothesis = (await learnings.get(job.id))?.iterations.findLast(({ kept }) => kept)?.hypothesis;
           const fix = fixOf({ ...judged, skill: after }, hypothesis ?? '', job.heal, 'relearn');
           return { outcome: 'learned', candidate: await artifacts.putJson(fileOf(job, 'candidate.json'), fix) };

@@ -1,14 +1,14 @@
 // A heal's record, and the incident and alerts that follow from it.
 import { activityInfo } from '@temporalio/activity';
-import { hasModel } from '../engine/learning/model/access.js';
-import { siteNameOf } from '../engine/skill/skill.js';
-import { hasEnded } from '../workflows/heal-status.js';
-import type { Heal, Trouble } from '../workflows/messages.js';
-import { alertOf, incidentKeyOf, tell, tellOfRecovery } from './alerts.js';
-import type { Dispatch } from './dispatch.js';
-import { FLAGS } from './flags.js';
-import type { Project } from './project.js';
-import { latestHeal } from './records.js';
+import { hasModel } from '../../engine/learning/model/access.js';
+import { siteNameOf } from '../../engine/skill/skill.js';
+import { hasEnded } from '../../workflows/heal/status.js';
+import type { Heal, Trouble } from '../../workflows/messages.js';
+import { alertOf, incidentKeyOf, tell, tellOfRecovery } from '../alerts.js';
+import type { Dispatch } from '../dispatch.js';
+import { FLAGS } from '../flags.js';
+import type { Project } from '../project.js';
+import { latestHeal } from '../records.js';
 import { productionSkill } from './triage.js';
 
 /** Without `dispatch`, as in a one-off command, the trouble waits in the store for `belay heal` or `belay up`. */

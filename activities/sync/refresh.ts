@@ -1,14 +1,14 @@
 // Drafts, and skills unverified for a month, run in careful mode. Those that pass are re-dated in one pull request.
 
-import { holds } from '../engine/replay/judgement.js';
-import { todayIn } from '../engine/skill/inputs.js';
-import type { Skill } from '../engine/skill/skill.js';
-import { skillFiles } from '../engine/skill/write.js';
-import type { RunRecord } from '../engine/store/records.js';
-import { reconcile } from '../engine/triage/reconcile.js';
-import { FLAGS } from './flags.js';
-import type { Project } from './project.js';
-import { playbookDigestOf } from './records.js';
+import { holds } from '../../engine/replay/judgement.js';
+import { todayIn } from '../../engine/skill/inputs.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import { skillFiles } from '../../engine/skill/write.js';
+import type { RunRecord } from '../../engine/store/records.js';
+import { reconcile } from '../../engine/triage/reconcile.js';
+import { FLAGS } from '../flags.js';
+import type { Project } from '../project.js';
+import { playbookDigestOf } from '../records.js';
 
 interface CarefulPass {
   playbookDigest: string;

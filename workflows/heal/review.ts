@@ -1,10 +1,10 @@
 // One look at a proposed fix. Production stays on the approved version until a person merges it.
 import { executeChild, uuid4 } from '@temporalio/workflow';
+import type { Heal } from '../messages.js';
+import { inTurn, names, type Proxies } from '../proxies.js';
+import { sample } from '../sample.js';
 import type { Inbox } from './inbox.js';
 import { treat } from './ladder.js';
-import type { Heal } from './messages.js';
-import { inTurn, names, type Proxies } from './proxies.js';
-import { sample } from './sample.js';
 
 export async function review(use: Proxies, before: Heal, inbox: Inbox): Promise<Heal> {
   const { control, browser, durations } = use;

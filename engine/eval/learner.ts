@@ -12,10 +12,10 @@ import type { Skill } from '../skill/skill.js';
 import type { Iteration } from '../store/records.js';
 import type { Caps } from '../store/spend.js';
 import type { Store } from '../store/store.js';
-import { type Course, type Exam, onCourse } from './course.js';
 import { repeatsIn } from './grade.js';
 import type { Lesson } from './results.js';
 import type { Task } from './suite.js';
+import { type Course, type Exam, onCourse } from './task-setup.js';
 import { relocated } from './world.js';
 
 export interface Schooling {

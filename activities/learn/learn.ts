@@ -1,22 +1,22 @@
 // The parts of a learning loop, and a heal's third rung. The engine loads on first use: it brings Playwright and the SDK.
 
-import { SetupError } from '../engine/errors.js';
-import type { Breakage } from '../engine/learning/briefing.js';
-import type { Judged } from '../engine/learning/judge.js';
-import { hasModel } from '../engine/learning/model/access.js';
-import { practiceInputs } from '../engine/learning/samples.js';
-import { withTerms } from '../engine/learning/terms.js';
-import { costOfTurns, type Trace } from '../engine/learning/trace.js';
-import type { Workbench } from '../engine/learning/workbench.js';
-import type { Inputs } from '../engine/skill/contract.js';
-import type { Skill } from '../engine/skill/skill.js';
-import type { ArtifactRef } from '../engine/store/records.js';
-import type { Job, Progress, Teaching, Trial } from '../workflows/learn-messages.js';
-import { hintsFor } from './learn-desk.js';
-import { createGraduationActivities, type GraduationActivities } from './learn-graduation.js';
-import { attendJob, fileOf, limitsOf, modelFor, onStage, payerOf } from './learn-job.js';
-import { createRecordActivities, type RecordActivities } from './learn-records.js';
-import type { Project } from './project.js';
+import { SetupError } from '../../engine/errors.js';
+import type { Breakage } from '../../engine/learning/briefing.js';
+import type { Judged } from '../../engine/learning/judge.js';
+import { hasModel } from '../../engine/learning/model/access.js';
+import { practiceInputs } from '../../engine/learning/samples.js';
+import { withTerms } from '../../engine/learning/terms.js';
+import { costOfTurns, type Trace } from '../../engine/learning/trace.js';
+import type { Workbench } from '../../engine/learning/workbench.js';
+import type { Inputs } from '../../engine/skill/contract.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { ArtifactRef } from '../../engine/store/records.js';
+import type { Job, Progress, Teaching, Trial } from '../../workflows/learn/messages.js';
+import type { Project } from '../project.js';
+import { hintsFor } from './controls.js';
+import { createGraduationActivities, type GraduationActivities } from './graduation.js';
+import { attendJob, fileOf, limitsOf, modelFor, onStage, payerOf } from './job.js';
+import { createRecordActivities, type RecordActivities } from './records.js';
 
 export interface RepairRequest extends Breakage {
   skill: string;
@@ -49,7 +49,7 @@ export function createLearnActivities(project: Project): LearnActivities {
     options: { inputs: Inputs; folder: string; signal: AbortSignal },
     work: (bench: Workbench) => Promise<T>,
   ): Promise<T> {
-    const { openWorkbench } = await import('../engine/learning/workbench.js');
+    const { openWorkbench } = await import('../../engine/learning/workbench.js');
     return onStage(project, skill, async (stage) => {
       const bench = await openWorkbench(stage, skill, { ...options, artifacts });
       return work(bench).finally(() => bench.close());
@@ -61,7 +61,7 @@ export function createLearnActivities(project: Project): LearnActivities {
     signal: AbortSignal,
   ): Promise<{ candidate?: ArtifactRef; summary: string }> {
     if (!hasModel(env)) return { summary: 'Not tried: it needs a model, and ANTHROPIC_API_KEY is not set.' };
-    const { repairSkill } = await import('../engine/learning/repairer.js');
+    const { repairSkill } = await import('../../engine/learning/repairer.js');
     const job = { id: request.healId, skill: request.skill, heal: request, limits: limitsOf(settings, {}, true) };
     const folder = `heals/${request.healId}/repair-${Date.now()}`;
     const skill = await project.skillAt(request.commit, request.skill);
@@ -79,7 +79,7 @@ export function createLearnActivities(project: Project): LearnActivities {
 
     draftContract: (job, progress) =>
       attendJob(project, job, async (signal) => {
-        const { draftContract } = await import('../engine/learning/drafter.js');
+        const { draftContract } = await import('../../engine/learning/drafter.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(progress.subject);
         const ending = await atBench(skill, { inputs: {}, folder: fileOf(job, 'draft'), signal }, async (bench) => {
@@ -101,7 +101,7 @@ export function createLearnActivities(project: Project): LearnActivities {
 
     attemptTask: (job, number, subject) =>
       attendJob(project, job, async (signal) => {
-        const { attempt } = await import('../engine/learning/doer.js');
+        const { attempt } = await import('../../engine/learning/doer.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(subject);
         const inputs = job.heal?.inputs ?? practiceInputs(await project.stage(), skill);
@@ -115,7 +115,7 @@ export function createLearnActivities(project: Project): LearnActivities {
 
     judgeAttempt: (job, number, subject, traceRef) =>
       attendJob(project, job, async (signal) => {
-        const { judge } = await import('../engine/learning/judge.js');
+        const { judge } = await import('../../engine/learning/judge.js');
         const trace = await artifacts.getJson<Trace>(traceRef);
         const skill = await artifacts.getJson<Skill>(subject);
         const judged = await onStage(project, skill, (stage) => judge(stage, skill, trace, signal));
@@ -132,7 +132,7 @@ export function createLearnActivities(project: Project): LearnActivities {
 
     teachLesson: (job, trial, subject, rolledBack) =>
       attendJob(project, job, async (signal) => {
-        const { teach } = await import('../engine/learning/teacher.js');
+        const { teach } = await import('../../engine/learning/teacher.js');
         const judged = await artifacts.getJson<Judged>(trial.judged);
         const review = {
           skill: await artifacts.getJson<Skill>(subject),

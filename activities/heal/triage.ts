@@ -1,23 +1,23 @@
 // Finding out, in a fresh browser, whether a skill is broken and why.
 import { cancellationSignal } from '@temporalio/activity';
-import type { RunReport } from '../engine/browser/report.js';
-import { accountOf } from '../engine/browser/saved-login.js';
-import { UsageError } from '../engine/errors.js';
-import { holds } from '../engine/replay/judgement.js';
-import { replay } from '../engine/replay/replay.js';
-import { skillNames } from '../engine/skill/catalog.js';
-import type { Inputs } from '../engine/skill/contract.js';
-import { sameData } from '../engine/skill/diff.js';
-import { todayIn } from '../engine/skill/inputs.js';
-import { type Skill, siteNameOf } from '../engine/skill/skill.js';
-import { type Triage, triage } from '../engine/triage/triage.js';
-import { samplesOf, verify } from '../engine/verify/verify.js';
-import type { Diagnosis, Heal } from '../workflows/messages.js';
-import { FLAGS } from './flags.js';
-import { inputsFor } from './plan.js';
-import type { Project } from './project.js';
-import { comparableRuns, playbookDigestOf, type StampedRun, stepHistory } from './records.js';
-import { withSlot } from './slots.js';
+import type { RunReport } from '../../engine/browser/report.js';
+import { accountOf } from '../../engine/browser/saved-login.js';
+import { UsageError } from '../../engine/errors.js';
+import { holds } from '../../engine/replay/judgement.js';
+import { replay } from '../../engine/replay/replay.js';
+import { skillNames } from '../../engine/skill/catalog.js';
+import type { Inputs } from '../../engine/skill/contract.js';
+import { sameData } from '../../engine/skill/diff.js';
+import { todayIn } from '../../engine/skill/inputs.js';
+import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
+import { type Triage, triage } from '../../engine/triage/triage.js';
+import { samplesOf, verify } from '../../engine/verify/verify.js';
+import type { Diagnosis, Heal } from '../../workflows/messages.js';
+import { FLAGS } from '../flags.js';
+import type { Project } from '../project.js';
+import { comparableRuns, playbookDigestOf, type StampedRun, stepHistory } from '../records.js';
+import { inputsFor } from '../run/plan.js';
+import { withSlot } from '../slots.js';
 
 const REMOVED = 'The skill is no longer on the default branch.';
 /** As many passes as a fix needs to be proved. */

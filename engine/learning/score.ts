@@ -1,5 +1,5 @@
 // Which of two verified candidates is better.
-import type { Objective, Score } from '../engine/learning/objective.js';
+import type { Objective, Score } from './objective.js';
 
 const PRIORITIES: Record<Objective, (keyof Score)[]> = {
   reliability: ['retries', 'steps'],

@@ -7,23 +7,23 @@
 
 import { randomUUID } from 'node:crypto';
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
-import type { Failure, RunReport } from '../engine/browser/report.js';
-import { SetupError } from '../engine/errors.js';
-import { holds } from '../engine/replay/judgement.js';
-import { readBack, replay } from '../engine/replay/replay.js';
-import type { EffectPolicy } from '../engine/replay/session.js';
-import { todayIn } from '../engine/skill/inputs.js';
-import { type Skill, siteNameOf } from '../engine/skill/skill.js';
-import type { Intent, RunRecord } from '../engine/store/records.js';
-import { reconcile } from '../engine/triage/reconcile.js';
-import { markIfStale, withTodaysAnswer } from '../engine/verify/stale-sample.js';
-import type { RunPlan, RunResult, Trouble } from '../workflows/messages.js';
+import type { Failure, RunReport } from '../../engine/browser/report.js';
+import { SetupError } from '../../engine/errors.js';
+import { holds } from '../../engine/replay/judgement.js';
+import { readBack, replay } from '../../engine/replay/replay.js';
+import type { EffectPolicy } from '../../engine/replay/session.js';
+import { todayIn } from '../../engine/skill/inputs.js';
+import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
+import type { Intent, RunRecord } from '../../engine/store/records.js';
+import { reconcile } from '../../engine/triage/reconcile.js';
+import { markIfStale, withTodaysAnswer } from '../../engine/verify/stale-sample.js';
+import type { RunPlan, RunResult, Trouble } from '../../workflows/messages.js';
+import { FLAGS } from '../flags.js';
+import type { Project } from '../project.js';
+import { looksDown, openFixOf, playbookDigestOf, stepHistory } from '../records.js';
+import { withSlot } from '../slots.js';
+import { noteForRefresh } from '../sync/refresh.js';
 import { callPerson } from './approvals.js';
-import { FLAGS } from './flags.js';
-import type { Project } from './project.js';
-import { looksDown, openFixOf, playbookDigestOf, stepHistory } from './records.js';
-import { noteForRefresh } from './refresh.js';
-import { withSlot } from './slots.js';
 
 export interface Replayed {
   result: RunResult;

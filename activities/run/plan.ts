@@ -1,14 +1,14 @@
 // Fixes what a run or a sample will do, before any browser opens.
-import { UsageError } from '../engine/errors.js';
-import type { Inputs } from '../engine/skill/contract.js';
-import { resolveInputs } from '../engine/skill/inputs.js';
-import type { Skill } from '../engine/skill/skill.js';
-import { digestOf } from '../engine/store/artifacts.js';
-import { hasEnded } from '../workflows/heal-status.js';
-import type { RunPlan, RunRequest, SampleRequest } from '../workflows/messages.js';
-import { FLAGS } from './flags.js';
-import type { Project } from './project.js';
-import { latestHeal, storeIdentity } from './records.js';
+import { UsageError } from '../../engine/errors.js';
+import type { Inputs } from '../../engine/skill/contract.js';
+import { resolveInputs } from '../../engine/skill/inputs.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import { digestOf } from '../../engine/store/artifacts.js';
+import { hasEnded } from '../../workflows/heal/status.js';
+import type { RunPlan, RunRequest, SampleRequest } from '../../workflows/messages.js';
+import { FLAGS } from '../flags.js';
+import type { Project } from '../project.js';
+import { latestHeal, storeIdentity } from '../records.js';
 
 type Call = Pick<RunRequest, 'skill' | 'key' | 'inputs' | 'ref'>;
 

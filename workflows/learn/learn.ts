@@ -14,7 +14,9 @@ import {
   uuid4,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { LearnActivities } from '../activities/learn.js';
+import type { LearnActivities } from '../../activities/learn/learn.js';
+import { compareScores } from '../../engine/learning/score.js';
+import { inTurn, local, names, PRIORITY, reasonOf, rethrowUnlessFailure, typeOf } from '../proxies.js';
 import {
   CONFIRM_SIGNAL,
   type Conclusion,
@@ -25,9 +27,7 @@ import {
   type LearnResult,
   type Progress,
   type Teaching,
-} from './learn-messages.js';
-import { compareScores } from './learn-score.js';
-import { inTurn, local, names, PRIORITY, reasonOf, rethrowUnlessFailure, typeOf } from './proxies.js';
+} from './messages.js';
 
 type Activities = ActivityInterfaceFor<LearnActivities>;
 

@@ -1,10 +1,10 @@
 // What the learn workflow is sent and gives back. Skills, traces and notes travel as references.
 
-import type { Measure } from '../engine/forge/proposal.js';
-import type { Breakage } from '../engine/learning/briefing.js';
-import type { Objective, Score } from '../engine/learning/objective.js';
-import type { Move } from '../engine/shortcuts/moves.js';
-import type { ArtifactRef, LearningRecord } from '../engine/store/records.js';
+import type { Measure } from '../../engine/forge/proposal.js';
+import type { Breakage } from '../../engine/learning/briefing.js';
+import type { Objective, Score } from '../../engine/learning/objective.js';
+import type { Move } from '../../engine/shortcuts/moves.js';
+import type { ArtifactRef, LearningRecord } from '../../engine/store/records.js';
 
 export interface Limits {
   iterations: number;

@@ -1,6 +1,6 @@
 // What reaches a heal while it is busy or waiting.
 import { condition, defineSignal, defineUpdate, setHandler, workflowInfo } from '@temporalio/workflow';
-import { type Heal, type HealAsk, SIGNALS, type Trouble, UPDATES } from './messages.js';
+import { type Heal, type HealAsk, SIGNALS, type Trouble, UPDATES } from '../messages.js';
 
 /** What is carried over when the workflow continues as new. */
 export interface Unread {

@@ -1,9 +1,9 @@
 import { activityInfo } from '@temporalio/activity';
-import type { Step } from '../engine/skill/playbook.js';
-import type { ApprovalRecord } from '../engine/store/records.js';
-import type { RunPlan } from '../workflows/messages.js';
-import { tell } from './alerts.js';
-import type { Project } from './project.js';
+import type { Step } from '../../engine/skill/playbook.js';
+import type { ApprovalRecord } from '../../engine/store/records.js';
+import type { RunPlan } from '../../workflows/messages.js';
+import { tell } from '../alerts.js';
+import type { Project } from '../project.js';
 
 export type ApprovalState = Pick<ApprovalRecord, 'status' | 'deadline' | 'decidedBy'>;
 

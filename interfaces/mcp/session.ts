@@ -1,7 +1,7 @@
 // The agent on the other side of MCP as the doer. It drives the verbs; Belay compiles, verifies and proposes.
 import { randomUUID } from 'node:crypto';
-import { proofOf, proposeReviewed } from '../../activities/learn-graduation.js';
-import { fileOf } from '../../activities/learn-job.js';
+import { proofOf, proposeReviewed } from '../../activities/learn/graduation.js';
+import { fileOf } from '../../activities/learn/job.js';
 import type { Project } from '../../activities/project.js';
 import { UsageError } from '../../engine/errors.js';
 import type { Breakage } from '../../engine/learning/briefing.js';
@@ -20,7 +20,7 @@ import type { Iteration } from '../../engine/store/records.js';
 import { triage } from '../../engine/triage/triage.js';
 import { fence } from '../../engine/verbs/fence.js';
 import { prove } from '../../engine/verify/prove.js';
-import type { Conclusion } from '../../workflows/learn-messages.js';
+import type { Conclusion } from '../../workflows/learn/messages.js';
 import { type LearnTask, subjectFor } from '../client/learning-plan.js';
 
 interface Task {

@@ -1,8 +1,8 @@
 // Names the cause of a failure and, if the site has changed, climbs to the first fix that is proved.
 import { executeChild, uuid4 } from '@temporalio/workflow';
-import { learn } from './learn.js';
-import type { Climb, Diagnosis, Heal } from './messages.js';
-import { inTurn, names, type Proxies } from './proxies.js';
+import { learn } from '../learn/learn.js';
+import type { Climb, Diagnosis, Heal } from '../messages.js';
+import { inTurn, names, type Proxies } from '../proxies.js';
 
 export async function treat(use: Proxies, before: Heal, hint?: string): Promise<Heal> {
   const diagnosis = await inTurn(() => use.browser.diagnose(before));

@@ -1,16 +1,16 @@
 // One workflow for each troubled skill, however many runs fail. It moves a heal from status to status:
 //
 //   healing ─┬─ healthy                                   see ladder.ts
-//            ├─ waiting ───── healing                     see site.ts
+//            ├─ waiting ───── healing                     see ../site.ts
 //            ├─ needs-human ─ healing, healthy
 //            └─ proposed ──── merged, closed, withdrawn   see review.ts
 import { allHandlersFinished, condition, continueAsNew, log, sleep, uuid4, workflowInfo } from '@temporalio/workflow';
-import { hasEnded } from './heal-status.js';
+import type { Heal } from '../messages.js';
+import { inTurn, local, PRIORITY, type Proxies, proxies, reasonOf, rethrowUnlessFailure } from '../proxies.js';
 import { Inbox, type Unread } from './inbox.js';
 import { treat } from './ladder.js';
-import type { Heal } from './messages.js';
-import { inTurn, local, PRIORITY, type Proxies, proxies, reasonOf, rethrowUnlessFailure } from './proxies.js';
 import { review } from './review.js';
+import { hasEnded } from './status.js';
 
 export async function heal({ skill, unread }: { skill: string; unread?: Unread }): Promise<void> {
   const inbox = new Inbox(unread);

@@ -1,10 +1,10 @@
 // A learning loop's record in the store, which the terminal's table and the dashboard both read.
 
-import type { Judged } from '../engine/learning/judge.js';
-import { modelNames } from '../engine/learning/model/access.js';
-import type { Trace } from '../engine/learning/trace.js';
-import type { Skill } from '../engine/skill/skill.js';
-import type { Iteration } from '../engine/store/records.js';
+import type { Judged } from '../../engine/learning/judge.js';
+import { modelNames } from '../../engine/learning/model/access.js';
+import type { Trace } from '../../engine/learning/trace.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { Iteration } from '../../engine/store/records.js';
 import type {
   Conclusion,
   Job,
@@ -13,11 +13,11 @@ import type {
   Progress,
   Teaching,
   Trial,
-} from '../workflows/learn-messages.js';
-import { attend } from './attend.js';
-import { keepProgress, requestCancel } from './learn-desk.js';
-import { fileOf, limitsOf, payerOf } from './learn-job.js';
-import type { Project } from './project.js';
+} from '../../workflows/learn/messages.js';
+import { attend } from '../heartbeat.js';
+import type { Project } from '../project.js';
+import { keepProgress, requestCancel } from './controls.js';
+import { fileOf, limitsOf, payerOf } from './job.js';
 
 export interface RecordActivities {
   beginLearning(request: LearnRequest, id: string, workflowId: string): Promise<{ job: Job; progress: Progress }>;

@@ -1,8 +1,8 @@
 // Keeping a proposal up to date while people look at it.
-import type { Inspection, Published, Retry } from '../engine/forge/proposal.js';
-import type { Heal } from '../workflows/messages.js';
+import type { Inspection, Published, Retry } from '../../engine/forge/proposal.js';
+import type { Heal } from '../../workflows/messages.js';
+import type { Project } from '../project.js';
 import { failuresOf } from './fix.js';
-import type { Project } from './project.js';
 
 function publishedOf({ id, published }: Heal): Published {
   if (!published) throw new Error(`The heal ${id} has proposed nothing.`);

@@ -1,7 +1,7 @@
 // What a person can do to a loop while it runs. It goes through the store, so it reaches a loop on any server,
 // a one-off command's included, and reaches a doer in the middle of its attempt.
-import type { Store } from '../engine/store/store.js';
-import type { Progress } from '../workflows/learn-messages.js';
+import type { Store } from '../../engine/store/store.js';
+import type { Progress } from '../../workflows/learn/messages.js';
 
 const WEEK_MS = 7 * 86_400_000;
 

@@ -1,20 +1,20 @@
 // Finding a fix, proving it and proposing it. Between these steps a fix travels as a reference.
 import { randomUUID } from 'node:crypto';
 import { cancellationSignal } from '@temporalio/activity';
-import { type Change, describeChanges } from '../engine/forge/changes.js';
-import type { Failures } from '../engine/forge/proposal.js';
-import { mend } from '../engine/repair/mend.js';
-import { sameData } from '../engine/skill/diff.js';
-import { todayIn } from '../engine/skill/inputs.js';
-import { reviewSafety } from '../engine/skill/review.js';
-import { type Skill, siteNameOf } from '../engine/skill/skill.js';
-import { siteFiles, skillFiles } from '../engine/skill/write.js';
-import type { StoredProof } from '../engine/store/records.js';
-import type { Triage } from '../engine/triage/triage.js';
-import { prove } from '../engine/verify/prove.js';
-import type { Climb, Diagnosis, Heal } from '../workflows/messages.js';
-import type { Project } from './project.js';
-import { withSlot } from './slots.js';
+import { type Change, describeChanges } from '../../engine/forge/changes.js';
+import type { Failures } from '../../engine/forge/proposal.js';
+import { mend } from '../../engine/repair/mend.js';
+import { sameData } from '../../engine/skill/diff.js';
+import { todayIn } from '../../engine/skill/inputs.js';
+import { reviewSafety } from '../../engine/skill/review.js';
+import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
+import { siteFiles, skillFiles } from '../../engine/skill/write.js';
+import type { StoredProof } from '../../engine/store/records.js';
+import type { Triage } from '../../engine/triage/triage.js';
+import { prove } from '../../engine/verify/prove.js';
+import type { Climb, Diagnosis, Heal } from '../../workflows/messages.js';
+import type { Project } from '../project.js';
+import { withSlot } from '../slots.js';
 
 /** What every rung leaves in the artifact store. It has no contract, so no rung can change one. */
 interface Fix extends Pick<Skill, 'playbook' | 'anchors' | 'site'> {
