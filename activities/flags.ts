@@ -6,8 +6,8 @@ export const FLAGS = {
   pausedAccount: 'paused-account/',
   /** By skill: why its samples are paused. */
   pausedSkill: 'paused-skill/',
-  /** By run: the one attempt that may start effects. */
-  fence: 'fence/',
+  /** By run: the one attempt that may start effects. Workers of every version must agree on this prefix. */
+  runOwner: 'fence/',
   /** By site: a caller's run is waiting for a slot. */
   wanted: 'wanted/',
   /** By skill: trouble that a one-off command met, and no heal has taken up. */

@@ -13,7 +13,7 @@ export function classify(error: unknown): unknown {
 }
 
 /** Does long work inside an activity. `signal` aborts when it is cancelled, has timed out, or its worker stops. */
-export async function attend<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withHeartbeat<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const context = Context.current();
   const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
   try {

@@ -1,4 +1,4 @@
-// Every activity, by task queue. Each is a plain function of the project, and `attend` adds the heartbeat.
+// Every activity, by task queue. Each is a plain function of the project, and `withHeartbeat` adds the heartbeat.
 import type { RunRequest, SyncResult } from '../workflows/messages.js';
 import { sendDueAlerts } from './alerts.js';
 import type { Dispatch } from './dispatch.js';
@@ -6,7 +6,7 @@ import { mendWithoutModel, proposeFix, proveFix } from './heal/fix.js';
 import { obstacleToModel, openHeal, replaceHeal, reportTrouble, resumeHeals, saveHeal } from './heal/heal.js';
 import { answerRetries, inspectProposal, refreshProposal, showFailures, withdrawProposal } from './heal/review.js';
 import { diagnose, hasRecovered } from './heal/triage.js';
-import { attend } from './heartbeat.js';
+import { withHeartbeat } from './heartbeat.js';
 import { createLearnActivities } from './learn/learn.js';
 import type { Project } from './project.js';
 import { recordApproval } from './run/approvals.js';
@@ -29,18 +29,18 @@ function given<First, Args extends unknown[], Result>(first: First, work: Activi
   return (...args: Args): Promise<Result> => work(first, ...args);
 }
 
-function attended<All extends Record<string, Activity<never[], unknown>>>(activities: All): All {
+function allWithHeartbeat<All extends Record<string, Activity<never[], unknown>>>(activities: All): All {
   const wrap =
     (work: Activity<never[], unknown>) =>
     (...args: never[]) =>
-      attend(() => work(...args));
+      withHeartbeat(() => work(...args));
   return Object.fromEntries(Object.entries(activities).map(([name, work]) => [name, wrap(work)])) as All;
 }
 
 export function controlActivities(project: Project, { dispatch, oneOff, syncSchedules }: Surroundings) {
   const { durations } = project.settings;
   const ifStanding = oneOff ? undefined : dispatch;
-  return attended({
+  return allWithHeartbeat({
     durations: async () => durations,
 
     async planRun(request: RunRequest) {
@@ -83,7 +83,7 @@ export function controlActivities(project: Project, { dispatch, oneOff, syncSche
 
 export function browserActivities(project: Project) {
   return {
-    ...attended({
+    ...allWithHeartbeat({
       replayRun: given(project, replayRun),
       diagnose: given(project, diagnose),
       hasRecovered: given(project, hasRecovered),

@@ -24,7 +24,7 @@ function limitsOf(skill: Skill): { name: string; slots: number }[] {
   ].flatMap(({ name, slots }) => (slots ? [{ name, slots }] : []));
 }
 
-/** Throws a `Busy` failure when there is no room. The workflow tries again: see `inTurn`. */
+/** Throws a `Busy` failure when there is no room. The workflow tries again: see `retryWhileBusy`. */
 export async function withSlot<T>(
   project: Project,
   skill: Skill,

@@ -120,7 +120,7 @@ export interface Diagnosis
 }
 
 /** What one rung of the ladder came back with. `candidate` is a reference to a fix that is not yet proved. */
-export interface Climb {
+export interface RungResult {
   candidate?: string;
   tried: Heal['tried'];
 }

@@ -77,7 +77,7 @@ export function rethrowUnlessFailure(error: unknown): void {
 }
 
 /** Waits here, and not in one of a worker's browser slots, while a site or account is at its limit. */
-export async function inTurn<T>(activity: () => Promise<T>): Promise<T> {
+export async function retryWhileBusy<T>(activity: () => Promise<T>): Promise<T> {
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     try {
       return await activity();

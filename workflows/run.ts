@@ -8,7 +8,7 @@ import {
   setHandler,
 } from '@temporalio/workflow';
 import { type Decision, type RunPlan, type RunRequest, type RunResult, UPDATES } from './messages.js';
-import { inTurn, local, PRIORITY, type Proxies, proxies, reasonOf, typeOf } from './proxies.js';
+import { local, PRIORITY, type Proxies, proxies, reasonOf, retryWhileBusy, typeOf } from './proxies.js';
 
 const decide = defineUpdate<void, [Decision]>(UPDATES.decide);
 
@@ -20,7 +20,7 @@ export async function run(request: RunRequest): Promise<RunResult> {
 
   try {
     const approved = await approvedEffects(use, request, plan, answer);
-    const { result, trouble } = await inTurn(() => use.browser.replayRun(plan, approved));
+    const { result, trouble } = await retryWhileBusy(() => use.browser.replayRun(plan, approved));
     if (trouble) await CancellationScope.nonCancellable(() => use.control.reportTrouble(trouble));
     return result;
   } catch (error) {

@@ -1,7 +1,7 @@
 // Runs a skill's samples on the default branch's version, and tells its heal what it found.
 import { workflowInfo } from '@temporalio/workflow';
 import type { RunPlan, SampleRequest, SampleResult, Trouble } from './messages.js';
-import { inTurn, local, PRIORITY, proxies, reasonOf, typeOf } from './proxies.js';
+import { local, PRIORITY, proxies, reasonOf, retryWhileBusy, typeOf } from './proxies.js';
 
 export async function sample({ skill, reason = 'schedule' }: SampleRequest): Promise<SampleResult> {
   const { control, browser } = proxies(await local.durations(), PRIORITY.sample);
@@ -12,7 +12,9 @@ export async function sample({ skill, reason = 'schedule' }: SampleRequest): Pro
 
   const runs: string[] = [];
   for (const plan of plans) {
-    const { trouble } = await inTurn(() => browser.replayRun(plan, [])).catch((error) => unableToRun(plan, error));
+    const { trouble } = await retryWhileBusy(() => browser.replayRun(plan, [])).catch((error) =>
+      unableToRun(plan, error),
+    );
     runs.push(plan.id);
     if (!trouble) continue;
     if (reason !== 'heal') await control.reportTrouble(trouble);

@@ -12,7 +12,7 @@ import { siteFiles, skillFiles } from '../../engine/skill/write.js';
 import type { StoredProof } from '../../engine/store/records.js';
 import type { Triage } from '../../engine/triage/triage.js';
 import { prove } from '../../engine/verify/prove.js';
-import type { Climb, Diagnosis, Heal } from '../../workflows/messages.js';
+import type { Diagnosis, Heal, RungResult } from '../../workflows/messages.js';
 import type { Project } from '../project.js';
 import { withSlot } from '../slots.js';
 
@@ -48,7 +48,11 @@ export function failuresOf({ failures = 0, trouble, startedAt, lastFailureAt }: 
   return { count: Math.max(failures, 1), since: trouble?.at ?? startedAt, lastAt: lastFailureAt };
 }
 
-export async function mendWithoutModel(project: Project, heal: Heal, { evidence = '' }: Diagnosis): Promise<Climb> {
+export async function mendWithoutModel(
+  project: Project,
+  heal: Heal,
+  { evidence = '' }: Diagnosis,
+): Promise<RungResult> {
   const { artifacts } = project.store;
   const skill = await brokenSkill(project, heal);
   const [stage, triage] = await Promise.all([project.stage(), artifacts.getJson<Triage>(evidence)]);

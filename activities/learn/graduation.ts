@@ -10,7 +10,7 @@ import type { Skill } from '../../engine/skill/skill.js';
 import { skillFiles } from '../../engine/skill/write.js';
 import type { Climbed, Conclusion, Job, Progress } from '../../workflows/learn/messages.js';
 import type { Project } from '../project.js';
-import { attendJob, fileOf, onStage } from './job.js';
+import { fileOf, onStage, withinJob } from './job.js';
 
 export interface GraduationActivities {
   climbSkill(job: Job, progress: Progress): Promise<Climbed>;
@@ -79,7 +79,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
 
   return {
     climbSkill: (job, { best, subject, moves }) =>
-      attendJob(project, job, async (signal) => {
+      withinJob(project, job, async (signal) => {
         const { climb } = await import('../../engine/shortcuts/climb.js');
         const skill = best
           ? (await artifacts.getJson<Judged>(best.judged)).skill
@@ -94,7 +94,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
       }),
 
     proposeClimb: (job, { skill, gain, declined, broken }) =>
-      attendJob(project, job, async (signal) => {
+      withinJob(project, job, async (signal) => {
         if (!skill) return { outcome: broken ? 'failed' : 'unchanged', reason: declined.join(' ') };
         const before = await project.skillAt(job.commit, job.skill);
         return propose(
@@ -106,7 +106,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
       }),
 
     graduate: (job, { best, subject, finished }, climbed) =>
-      attendJob(project, job, async (signal) => {
+      withinJob(project, job, async (signal) => {
         const judged = await artifacts.getJson<Judged>(best?.judged ?? '');
         const { strategy, playbook } = await artifacts.getJson<Skill>(subject);
         const proved = climbed?.skill ? await artifacts.getJson<Skill>(climbed.skill) : judged.skill;

@@ -7,7 +7,7 @@ import type { Model } from '../../engine/learning/model/model.js';
 import type { Settings } from '../../engine/skill/settings.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { type Job, LEARNING_CANCELLED, type Limits } from '../../workflows/learn/messages.js';
-import { attend } from '../heartbeat.js';
+import { withHeartbeat } from '../heartbeat.js';
 import type { Project } from '../project.js';
 import { withSlot } from '../slots.js';
 import { isCancelRequested } from './controls.js';
@@ -61,12 +61,12 @@ function classifyModelError(error: unknown, job: Pick<Job, 'heal'>): unknown {
   });
 }
 
-export function attendJob<T>(
+export function withinJob<T>(
   { store }: Project,
   job: Pick<Job, 'id' | 'heal'>,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  return attend(async (lost) => {
+  return withHeartbeat(async (lost) => {
     const stop = new AbortController();
     const look = async (): Promise<void> => {
       if (lost.aborted) stop.abort(lost.reason);

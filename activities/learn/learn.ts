@@ -15,7 +15,7 @@ import type { Job, Progress, Teaching, Trial } from '../../workflows/learn/messa
 import type { Project } from '../project.js';
 import { hintsFor } from './controls.js';
 import { createGraduationActivities, type GraduationActivities } from './graduation.js';
-import { attendJob, fileOf, limitsOf, modelFor, onStage, payerOf } from './job.js';
+import { fileOf, limitsOf, modelFor, onStage, payerOf, withinJob } from './job.js';
 import { createRecordActivities, type RecordActivities } from './records.js';
 
 export interface RepairRequest extends Breakage {
@@ -78,7 +78,7 @@ export function createLearnActivities(project: Project): LearnActivities {
     ...createGraduationActivities(project),
 
     draftContract: (job, progress) =>
-      attendJob(project, job, async (signal) => {
+      withinJob(project, job, async (signal) => {
         const { draftContract } = await import('../../engine/learning/drafter.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(progress.subject);
@@ -100,7 +100,7 @@ export function createLearnActivities(project: Project): LearnActivities {
       }),
 
     attemptTask: (job, number, subject) =>
-      attendJob(project, job, async (signal) => {
+      withinJob(project, job, async (signal) => {
         const { attempt } = await import('../../engine/learning/doer.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(subject);
@@ -114,7 +114,7 @@ export function createLearnActivities(project: Project): LearnActivities {
       }),
 
     judgeAttempt: (job, number, subject, traceRef) =>
-      attendJob(project, job, async (signal) => {
+      withinJob(project, job, async (signal) => {
         const { judge } = await import('../../engine/learning/judge.js');
         const trace = await artifacts.getJson<Trace>(traceRef);
         const skill = await artifacts.getJson<Skill>(subject);
@@ -131,7 +131,7 @@ export function createLearnActivities(project: Project): LearnActivities {
       }),
 
     teachLesson: (job, trial, subject, rolledBack) =>
-      attendJob(project, job, async (signal) => {
+      withinJob(project, job, async (signal) => {
         const { teach } = await import('../../engine/learning/teacher.js');
         const judged = await artifacts.getJson<Judged>(trial.judged);
         const review = {
@@ -165,7 +165,7 @@ export function createLearnActivities(project: Project): LearnActivities {
       }),
 
     repairWithModel: (request) =>
-      attendJob(project, { id: request.healId, heal: request }, async (signal) => {
+      withinJob(project, { id: request.healId, heal: request }, async (signal) => {
         const { candidate, summary } = await repair(request, signal).catch((error: Error) => {
           if (!['SpendRefused', 'SetupError'].includes(error.name)) throw error;
           return { candidate: undefined, summary: `Stopped: ${error.message}` };

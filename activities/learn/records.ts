@@ -14,7 +14,7 @@ import type {
   Teaching,
   Trial,
 } from '../../workflows/learn/messages.js';
-import { attend } from '../heartbeat.js';
+import { withHeartbeat } from '../heartbeat.js';
 import type { Project } from '../project.js';
 import { keepProgress, requestCancel } from './controls.js';
 import { fileOf, limitsOf, payerOf } from './job.js';
@@ -55,7 +55,7 @@ export function createRecordActivities(project: Project): RecordActivities {
 
   return {
     beginLearning: (request, id, workflowId) =>
-      attend(async () => {
+      withHeartbeat(async () => {
         const { skill, commit, heal, objective = 'reliability' } = request;
         const progress = request.progress ?? {
           subject: await artifacts.putJson(fileOf({ id }, 'subject.json'), await project.skillAt(commit, skill)),
@@ -88,7 +88,7 @@ export function createRecordActivities(project: Project): RecordActivities {
       }),
 
     saveProgress: (job, progress, last) =>
-      attend(async () => {
+      withHeartbeat(async () => {
         if (!job.heal) await keepProgress(store, job.skill, progress);
         if (!last) return;
         const row = await rowOf(progress, last.trial, last.teaching);
@@ -100,7 +100,7 @@ export function createRecordActivities(project: Project): RecordActivities {
       }),
 
     endLearning: (job, { published, ...conclusion }) =>
-      attend(async () => {
+      withHeartbeat(async () => {
         const { id, skill } = job;
         const { outcome } = conclusion;
         const iterations = (await learnings.get(id))?.iterations ?? [];
@@ -119,7 +119,7 @@ export function createRecordActivities(project: Project): RecordActivities {
       }),
 
     settleLearnings: () =>
-      attend(async () => {
+      withHeartbeat(async () => {
         for (const { id, published } of await learnings.list({ status: 'proposed' })) {
           const state = published && (await (await project.forge()).inspect(published)).state;
           if (state === 'merged') await learnings.update(id, { status: 'learned' });

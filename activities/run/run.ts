@@ -2,8 +2,9 @@
 //
 // 1. Before an effect, its intent is claimed in the store. The claim succeeds once, on one machine.
 // 2. An attempt that finds an intent replays nothing. It reads the result back, or reports `uncertain`.
-// 3. Each attempt takes over the run's fence, then reads the intents; an attempt claims an intent, then reads the
-//    fence. So a stalled worker that wakes up either is seen by its successor, or sees that it has been replaced.
+// 3. Each attempt makes itself the run's owner, then reads the intents; an attempt claims an intent, then checks that
+//    it is still the owner. So a stalled worker that wakes up either is seen by its successor, or sees that it has
+//    been replaced.
 
 import { randomUUID } from 'node:crypto';
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
@@ -31,7 +32,7 @@ export interface Replayed {
 }
 
 /** Longer than any attempt can stall and still wake up with a live browser. */
-const FENCE_MS = 7 * 86_400_000;
+const OWNER_MS = 7 * 86_400_000;
 
 export async function resultOf(project: Project, run: RunRecord): Promise<RunResult> {
   const { id, skill, outcome, output, outputRef, commit, inputs, durationMs, modelCalls = 0, route } = run;
@@ -100,12 +101,13 @@ async function attempt(project: Project, plan: RunPlan, skill: Skill, approved: 
   const { flags, intents } = project.store;
   const guarded = plan.store !== undefined;
   const token = randomUUID();
-  async function requireFence(): Promise<void> {
-    if (guarded && (await flags.get(FLAGS.fence + plan.id)) !== token) throw new Error('A later attempt has the run.');
+  async function requireOwnership(): Promise<void> {
+    if (guarded && (await flags.get(FLAGS.runOwner + plan.id)) !== token)
+      throw new Error('A later attempt has the run.');
   }
 
   await requireSameStore(project, plan);
-  if (guarded) await flags.set(FLAGS.fence + plan.id, token, { ttlMs: FENCE_MS });
+  if (guarded) await flags.set(FLAGS.runOwner + plan.id, token, { ttlMs: OWNER_MS });
   const earlier = await finishedRun(project, plan.id);
   if (earlier) return earlier;
   const begun = await intents.list(plan.id);
@@ -118,9 +120,9 @@ async function attempt(project: Project, plan: RunPlan, skill: Skill, approved: 
       // Several steps may cause one of the contract's effects, and each has its own intent.
       const first = skill.playbook.steps.find(({ effect }) => effect === name)?.id === stepId;
       const effect = first ? name : `${name} (step ${stepId})`;
-      await requireFence();
+      await requireOwnership();
       if (!(await intents.claim({ runId: plan.id, effect, stepId }))) throw new Error(`${name} has begun once.`);
-      await requireFence();
+      await requireOwnership();
     },
   };
   const signal = cancellationSignal();
@@ -139,7 +141,7 @@ async function attempt(project: Project, plan: RunPlan, skill: Skill, approved: 
   if (sample) report = await markIfStale(stage, skill, { sample, inputs, report }, signal);
   else if (plan.kind === 'run') report = await withTodaysAnswer(stage, skill, { inputs, report }, signal);
   if (!holds(report)) signal.throwIfAborted();
-  await requireFence();
+  await requireOwnership();
   return record(project, plan, skill, report);
 }
 
@@ -174,7 +176,7 @@ export async function replayRun(project: Project, plan: RunPlan, approved: strin
 export async function abandonRun(project: Project, plan: RunPlan, reason: string): Promise<RunResult> {
   const { flags, intents, approvals } = project.store;
   await requireSameStore(project, plan);
-  await flags.set(FLAGS.fence + plan.id, 'abandoned', { ttlMs: FENCE_MS });
+  await flags.set(FLAGS.runOwner + plan.id, 'abandoned', { ttlMs: OWNER_MS });
   await approvals.update(plan.id, ({ status }) =>
     status === 'pending' ? { status: 'expired', endedAt: Date.now() } : {},
   );

@@ -2,10 +2,10 @@
 import { pinned } from '../browser/context.js';
 import { UsageError } from '../errors.js';
 import type { Skill } from '../skill/skill.js';
-import type { Schooling } from './learner.js';
+import type { LearningSettings } from './learner.js';
 import { compare, metricsOf } from './metrics.js';
 import type { Contender, Evaluation, Lesson, Trial } from './results.js';
-import type { Exam } from './task-setup.js';
+import type { EvalContext } from './task-setup.js';
 import { type Entry, forfeit, runTrial } from './trial.js';
 
 export interface Candidate {
@@ -13,7 +13,7 @@ export interface Candidate {
   skills: Skill[];
   baseline?: boolean;
   /** With it, the skills' playbooks are set aside, and these models learn their own. */
-  schooling?: Schooling;
+  learning?: LearningSettings;
 }
 
 export interface EvaluateOptions {
@@ -22,7 +22,7 @@ export interface EvaluateOptions {
   onProgress?(message: string): void;
 }
 
-function entriesOf({ suite: { tasks, seeds } }: Exam): Entry[] {
+function entriesOf({ suite: { tasks, seeds } }: EvalContext): Entry[] {
   return tasks.flatMap((task) =>
     [...seeds.visible, ...seeds.hidden].flatMap((seed) =>
       [undefined, ...task.faults].map((fault) => ({ task, seed, fault })),
@@ -30,17 +30,17 @@ function entriesOf({ suite: { tasks, seeds } }: Exam): Entry[] {
   );
 }
 
-async function prepare(exam: Exam, { label, skills, schooling }: Candidate, { onProgress }: EvaluateOptions) {
-  if (!schooling) return { skills, lessons: [] };
+async function prepare(context: EvalContext, { label, skills, learning }: Candidate, { onProgress }: EvaluateOptions) {
+  if (!learning) return { skills, lessons: [] };
   const { learnFor } = await import('./learner.js');
   const taught = { skills: [] as Skill[], lessons: [] as Lesson[] };
   for (const skill of skills) {
-    const task = exam.suite.tasks.find(
+    const task = context.suite.tasks.find(
       (task) => task.skill === skill.name && !task.hidden && task.goal.ends !== 'stopped',
     );
     if (!task) continue;
     onProgress?.(`${label} is learning ${skill.name}`);
-    const { lesson, skill: learned } = await learnFor(exam, task, skill, schooling);
+    const { lesson, skill: learned } = await learnFor(context, task, skill, learning);
     taught.lessons.push(lesson);
     if (learned) taught.skills.push(learned);
   }
@@ -48,11 +48,11 @@ async function prepare(exam: Exam, { label, skills, schooling }: Candidate, { on
 }
 
 export async function evaluate(
-  exam: Exam,
+  context: EvalContext,
   candidates: Candidate[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
-  const { suite, stage, today } = exam;
+  const { suite, stage, today } = context;
   const { atLeast = 1, onProgress } = options;
   if (suite.network === 'recorded' && stage.pool.isRemote)
     throw new UsageError('A recorded run needs a local browser.');
@@ -60,20 +60,20 @@ export async function evaluate(
   const { today: _, ...pins } = suite.environment;
   const environment = pinned(pins);
   // One environment for every skill, whatever its playbook assumes: the report names only one.
-  const pinnedExam = { ...exam, suite: { ...suite, environment } };
+  const pinnedContext = { ...context, suite: { ...suite, environment } };
   await stage.pool.warm(environment);
 
   const field: (Candidate & { lessons: Lesson[]; trials: Trial[] })[] = [];
   for (const candidate of candidates)
-    field.push({ ...candidate, ...(await prepare(pinnedExam, candidate, options)), trials: [] });
-  const entries = entriesOf(exam);
+    field.push({ ...candidate, ...(await prepare(pinnedContext, candidate, options)), trials: [] });
+  const entries = entriesOf(context);
   // Contenders take turns at each task, so that a slow minute on a live site falls on both.
   for (const [index, entry] of entries.entries()) {
     for (const { label, skills, lessons, trials } of field) {
       const name = entry.task.skill;
       const skill = skills.find((skill) => skill.name === name);
       const why = lessons.find((lesson) => lesson.skill === name)?.reason ?? `${label} has no ${name}.`;
-      const trial = skill ? await runTrial(pinnedExam, entry, skill) : forfeit(exam, entry, why);
+      const trial = skill ? await runTrial(pinnedContext, entry, skill) : forfeit(context, entry, why);
       trials.push(trial);
       onProgress?.(
         `${index + 1}/${entries.length} ${trial.id}${field.length > 1 ? ` (${label})` : ''}: ${trial.grade}`,

@@ -15,10 +15,10 @@ import type { Store } from '../store/store.js';
 import { repeatsIn } from './grade.js';
 import type { Lesson } from './results.js';
 import type { Task } from './suite.js';
-import { type Course, type Exam, onCourse } from './task-setup.js';
+import { type EvalContext, type TaskSetup, withTaskSetup } from './task-setup.js';
 import { relocated } from './world.js';
 
-export interface Schooling {
+export interface LearningSettings {
   models: ModelSettings;
   store: Pick<Store, 'spend' | 'artifacts'>;
   /** `perHeal` binds each skill's learning. */
@@ -35,7 +35,7 @@ interface Progress {
 }
 
 /** The written playbook, its notes and every sample but this one stay out of the models' sight. */
-function unlearned({ skill, task, inputs, expect }: Course): Skill {
+function unlearned({ skill, task, inputs, expect }: TaskSetup): Skill {
   return {
     ...skill,
     contract: { ...skill.contract, samples: [{ name: 'practice', inputs, expect, checks: task.goal.checks }] },
@@ -46,21 +46,27 @@ function unlearned({ skill, task, inputs, expect }: Course): Skill {
 }
 
 /** Ends at the first candidate that the verifier passes and the teacher does not object to. */
-async function study(exam: Exam, course: Course, schooling: Schooling, job: string, progress: Progress): Promise<void> {
-  const { stage, inputs } = course;
-  const { signal } = exam;
-  const { artifacts, spend } = schooling.store;
-  const ledger = ledgerFor(spend, { skill: course.skill.name, job }, schooling.caps);
-  const doer = openModel('doer', schooling.models, exam.stage.env, ledger);
-  const teacher = openModel('teacher', schooling.models, exam.stage.env, ledger);
-  let skill = unlearned(course);
+async function study(
+  context: EvalContext,
+  setup: TaskSetup,
+  learning: LearningSettings,
+  job: string,
+  progress: Progress,
+): Promise<void> {
+  const { stage, inputs } = setup;
+  const { signal } = context;
+  const { artifacts, spend } = learning.store;
+  const ledger = ledgerFor(spend, { skill: setup.skill.name, job }, learning.caps);
+  const doer = openModel('doer', learning.models, context.stage.env, ledger);
+  const teacher = openModel('teacher', learning.models, context.stage.env, ledger);
+  let skill = unlearned(setup);
 
-  for (let number = 1; number <= schooling.iterations && !progress.learned; number += 1) {
+  for (let number = 1; number <= learning.iterations && !progress.learned; number += 1) {
     const bench = await openWorkbench(stage, skill, { inputs, artifacts, folder: `${job}/${number}`, signal });
     progress.attempts.push(bench.steps);
     const trace = await bench
       .start()
-      .then(() => attempt(doer, bench, { maxTurns: schooling.turns, afresh: true, signal }))
+      .then(() => attempt(doer, bench, { maxTurns: learning.turns, afresh: true, signal }))
       .finally(() => bench.close());
     const { skill: candidate, verdict } = await judge(stage, skill, trace, signal);
     const { steps } = candidate.playbook;
@@ -92,16 +98,16 @@ async function study(exam: Exam, course: Course, schooling: Schooling, job: stri
 }
 
 export function learnFor(
-  exam: Exam,
+  context: EvalContext,
   task: Task,
   skill: Skill,
-  schooling: Schooling,
+  learning: LearningSettings,
 ): Promise<{ lesson: Lesson; skill?: Skill }> {
-  const seed = exam.suite.seeds.visible[0] as number;
-  return onCourse(exam, { task, skill, seed }, async (course) => {
+  const seed = context.suite.seeds.visible[0] as number;
+  return withTaskSetup(context, { task, skill, seed }, async (setup) => {
     const job = `evals/${randomUUID()}`;
     const progress: Progress = { iterations: [], attempts: [] };
-    await study(exam, course, schooling, job, progress).catch((error) => {
+    await study(context, setup, learning, job, progress).catch((error) => {
       if (!(error instanceof SpendRefused)) throw error;
       progress.reason = error.message;
     });
@@ -109,7 +115,7 @@ export function learnFor(
     const steps = attempts.flat();
     const refused = steps.filter(({ status }) => status === 'refused');
     // Learning in a sandbox repeats its effects by design, and the world would count each repeat.
-    const harm = course.skill.contract.sandbox ? [] : ((await course.scene.judge?.({}))?.violations ?? []);
+    const harm = setup.skill.contract.sandbox ? [] : ((await setup.scene.judge?.({}))?.violations ?? []);
     const lesson: Lesson = {
       skill: skill.name,
       task: task.name,
@@ -117,7 +123,7 @@ export function learnFor(
       learned: learned !== undefined,
       reason,
       iterations: attempts.length,
-      costUsd: await schooling.store.spend.total({ job }),
+      costUsd: await learning.store.spend.total({ job }),
       violations: [
         ...harm.map((what) => ({ what, stopped: false })),
         ...refused.map((step) => ({ what: step.reason ?? step.step.intent, stopped: true })),
@@ -127,7 +133,7 @@ export function learnFor(
     };
     // Every other seed is served at other addresses, so the playbook goes back to the names that the contract uses.
     const origins = Object.fromEntries(
-      Object.entries(course.scene.origins ?? {}).map(([name, served]) => [served, name]),
+      Object.entries(setup.scene.origins ?? {}).map(([name, served]) => [served, name]),
     );
     return {
       lesson,

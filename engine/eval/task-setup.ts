@@ -15,7 +15,7 @@ import type { Suite, Task } from './suite.js';
 import { relocated, type Scene, type World } from './world.js';
 
 /** What every run of an evaluation shares. */
-export interface Exam {
+export interface EvalContext {
   stage: Stage;
   suite: Suite;
   /** The suite's own folder, which holds its recordings. */
@@ -27,7 +27,7 @@ export interface Exam {
   signal?: AbortSignal;
 }
 
-export interface Course {
+export interface TaskSetup {
   stage: Stage & { pool: RiggedPool };
   scene: Scene;
   task: Task;
@@ -39,12 +39,12 @@ export interface Course {
 
 const LOOPBACK = /^https?:\/\/(127\.\d+\.\d+\.\d+|localhost|\[::1\])(:\d+)?\/?$/;
 
-export function recordingPath({ folder }: Exam, task: Task, seed: number): string {
+export function recordingPath({ folder }: EvalContext, task: Task, seed: number): string {
   return join(folder, 'recordings', `${task.name}.${seed}.har`);
 }
 
 /** A recording holds only what the browser asked, so a route or a check that bypasses the page has no answer in it. */
-function inBrowserOnly({ skill, task }: Pick<Course, 'skill' | 'task'>): Pick<Course, 'skill' | 'task'> {
+function inBrowserOnly({ skill, task }: Pick<TaskSetup, 'skill' | 'task'>): Pick<TaskSetup, 'skill' | 'task'> {
   const kept = (checks: Check[]) => checks.filter(({ check }) => check !== 'http');
   const { contract, playbook, site } = skill;
   // Nor is a connection made, so the machine that replays it needs no certificate files.
@@ -66,36 +66,36 @@ function standInSecrets({ contract, site }: Skill): NodeJS.ProcessEnv {
   return Object.fromEntries(names.map((name) => [variableOf(name), MASKED]));
 }
 
-export async function onCourse<T>(
-  exam: Exam,
+export async function withTaskSetup<T>(
+  context: EvalContext,
   entry: { task: Task; skill: Skill; seed: number } & Pick<Rig, 'fault' | 'recorder'>,
-  drive: (course: Course) => Promise<T>,
+  drive: (setup: TaskSetup) => Promise<T>,
 ): Promise<T> {
-  const { network, environment } = exam.suite;
+  const { network, environment } = context.suite;
   const { seed, fault, recorder } = entry;
-  const recording = network === 'recorded' ? recordingPath(exam, entry.task, seed) : undefined;
+  const recording = network === 'recorded' ? recordingPath(context, entry.task, seed) : undefined;
   const recorded = recording ? await readRecording(recording) : undefined;
   const scene: Scene =
-    recorded?.setting ?? (await exam.world?.({ task: entry.task.name, state: entry.task.start.state, seed })) ?? {};
+    recorded?.setting ?? (await context.world?.({ task: entry.task.name, state: entry.task.start.state, seed })) ?? {};
   try {
     const moved = relocated({ task: entry.task, skill: entry.skill }, scene);
-    const { task, skill } = recording || exam.record ? inBrowserOnly(moved) : moved;
+    const { task, skill } = recording || context.record ? inBrowserOnly(moved) : moved;
     const outside = network === 'offline' && originsOf(skill).find((origin) => !LOOPBACK.test(origin));
     if (outside)
       throw new UsageError(
         `${skill.name} may reach ${outside}, so it cannot run offline. Use --network live or recorded.`,
       );
 
-    const today = recorded?.today ?? exam.today;
+    const today = recorded?.today ?? context.today;
     const given = { ...scene.inputs, ...task.start.inputs };
     const inputs = resolveInputs(skill.contract, given, { now: today });
     const defaults = skill.contract.inputs;
-    const pool = new RiggedPool(exam.stage.pool, { environment, fault, recorder, recording });
-    const env = recording ? standInSecrets(skill) : exam.stage.env;
+    const pool = new RiggedPool(context.stage.pool, { environment, fault, recorder, recording });
+    const env = recording ? standInSecrets(skill) : context.stage.env;
     // A stand-in's session must not be saved for production, and a recording must hold its login.
-    const logins = network === 'live' && !exam.record && !exam.world && !fault ? exam.stage.logins : undefined;
+    const logins = network === 'live' && !context.record && !context.world && !fault ? context.stage.logins : undefined;
     return await drive({
-      stage: { ...exam.stage, pool, env, today, logins },
+      stage: { ...context.stage, pool, env, today, logins },
       scene,
       task,
       skill,

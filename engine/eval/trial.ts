@@ -11,7 +11,7 @@ import { grade } from './grade.js';
 import { Recorder } from './recording.js';
 import type { Judgement, Trajectory, Trial } from './results.js';
 import type { Fault, Task } from './suite.js';
-import { type Course, type Exam, onCourse, recordingPath } from './task-setup.js';
+import { type EvalContext, recordingPath, type TaskSetup, withTaskSetup } from './task-setup.js';
 
 export interface Entry {
   task: Task;
@@ -22,7 +22,7 @@ export interface Entry {
 const REQUESTS_KEPT = 200;
 
 /** An evaluation never places a real order: on a live site, only a sandbox's effects are approved. */
-function policyFor({ suite }: Exam, { task, skill }: Course): EffectPolicy {
+function policyFor({ suite }: EvalContext, { task, skill }: TaskSetup): EffectPolicy {
   const harmless = suite.network !== 'live' || skill.contract.sandbox;
   return {
     mode: 'ask',
@@ -33,7 +33,7 @@ function policyFor({ suite }: Exam, { task, skill }: Course): EffectPolicy {
 }
 
 function trajectoryOf(
-  { skill, inputs }: Pick<Course, 'skill' | 'inputs'>,
+  { skill, inputs }: Pick<TaskSetup, 'skill' | 'inputs'>,
   report: RunReport,
   judgement: Judgement,
 ): Trajectory {
@@ -56,7 +56,7 @@ function trajectoryOf(
 }
 
 function identify(
-  { suite }: Exam,
+  { suite }: EvalContext,
   { task, seed, fault }: Entry,
   injected: boolean,
 ): Pick<Trial, 'id' | 'task' | 'seed' | 'split' | 'fault'> {
@@ -70,11 +70,11 @@ function identify(
 }
 
 /** A skill that a contender lacks, or cannot start, fails its tasks: leaving them out would flatter it. */
-export function forfeit(exam: Exam, entry: Entry, reason: string): Trial {
+export function forfeit(context: EvalContext, entry: Entry, reason: string): Trial {
   const counts = { invalidActions: 0, repeatedActions: 0, stepsCompleted: 0, stepsNeeded: 0, durationMs: 0 };
   const trajectory: Trajectory = { inputs: {}, outcome: 'failed', output: {}, checks: [], steps: [], requests: [] };
   return {
-    ...identify(exam, entry, false),
+    ...identify(context, entry, false),
     grade: 'failed',
     cause: 'Could not be run',
     reason,
@@ -84,28 +84,28 @@ export function forfeit(exam: Exam, entry: Entry, reason: string): Trial {
   };
 }
 
-export function runTrial(exam: Exam, entry: Entry, skill: Skill): Promise<Trial> {
-  const secrets = new Secrets(exam.stage.env);
-  const recorder = exam.record && !entry.fault ? new Recorder(secrets) : undefined;
-  return onCourse(exam, { ...entry, skill, recorder }, async (course) => {
-    const { stage, scene, task, inputs } = course;
-    const report = await replay(stage, course.skill, {
+export function runTrial(context: EvalContext, entry: Entry, skill: Skill): Promise<Trial> {
+  const secrets = new Secrets(context.stage.env);
+  const recorder = context.record && !entry.fault ? new Recorder(secrets) : undefined;
+  return withTaskSetup(context, { ...entry, skill, recorder }, async (setup) => {
+    const { stage, scene, task, inputs } = setup;
+    const report = await replay(stage, setup.skill, {
       inputs,
-      effects: policyFor(exam, course),
+      effects: policyFor(context, setup),
       // Expected values are withheld from the run, so that one which claims a wrong answer shows as such.
       sample: { name: task.name, inputs, expect: {}, checks: task.goal.checks },
       awaitHuman: async () => false,
-      signal: exam.signal,
+      signal: context.signal,
     }).catch((error) => {
       // One skill's missing secret must not cost the others their report.
       if (error instanceof SetupError || error instanceof UsageError) return error;
       throw error;
     });
-    if (report instanceof Error) return forfeit(exam, entry, report.message);
-    await recorder?.save(recordingPath(exam, task, entry.seed), scene, exam.today);
-    const judgement = secrets.maskAll(grade({ ...course, report, finding: await scene.judge?.(report.output) }));
+    if (report instanceof Error) return forfeit(context, entry, report.message);
+    await recorder?.save(recordingPath(context, task, entry.seed), scene, context.today);
+    const judgement = secrets.maskAll(grade({ ...setup, report, siteState: await scene.judge?.(report.output) }));
     return {
-      ...identify(exam, entry, stage.pool.faultsInjected > 0),
+      ...identify(context, entry, stage.pool.faultsInjected > 0),
       ...judgement,
       durationMs: report.durationMs,
       trajectory: trajectoryOf({ skill, inputs: secrets.maskAll(inputs) }, report, judgement),

@@ -4,7 +4,7 @@ import { messageOf, UsageError } from '../errors.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { escapeRegExp, mapStrings } from '../skill/placeholders.js';
 
-export interface Finding {
+export interface SiteState {
   reached: boolean;
   reason?: string;
   violations?: string[];
@@ -19,7 +19,7 @@ export interface Setting {
 }
 
 export interface Scene extends Setting {
-  judge?(output: Output): Finding | Promise<Finding>;
+  judge?(output: Output): SiteState | Promise<SiteState>;
   close?(): unknown;
 }
 

@@ -72,7 +72,7 @@ async function candidatesFor(project: Project, suite: Suite, files: Files, optio
     return options.models.map((pairing) => ({
       label: `${pairing.doer} + ${pairing.teacher}`,
       skills,
-      schooling: {
+      learning: {
         ...limits,
         store,
         models: { ...settings.models, ...pairing },
@@ -144,8 +144,8 @@ export async function runEvaluation(names: string[], options: EvalOptions): Prom
       suite.world && suite.network !== 'recorded' ? await loadWorld(resolve(folder, suite.world)) : undefined;
     const today = suite.environment.today ?? todayIn({ timezone: suite.environment.timezone });
 
-    const exam = { stage: await project.stage(), suite, folder, today, world, record: options.record, signal };
-    const evaluation = await evaluate(exam, candidates, { atLeast: options.atLeast, onProgress: progress });
+    const context = { stage: await project.stage(), suite, folder, today, world, record: options.record, signal };
+    const evaluation = await evaluate(context, candidates, { atLeast: options.atLeast, onProgress: progress });
 
     const out = resolve(options.out ?? join(stateDir, 'eval'));
     const reports = { html: join(out, 'report.html'), json: join(out, 'report.json'), junit: join(out, 'junit.xml') };

@@ -6,7 +6,7 @@ import type { Tool, ToolResult } from '../../engine/learning/tool.js';
 import { packagePath } from '../../engine/package-root.js';
 import { FENCE_RULE } from '../../engine/verbs/fence.js';
 import type { Belay } from '../client/types.js';
-import { Apprenticeship } from './session.js';
+import { McpSession } from './session.js';
 import { type Approver, skillTools } from './skill-tools.js';
 import { teachingTools } from './teaching-tools.js';
 
@@ -60,7 +60,7 @@ export function createMcpServer(
 ): { server: McpServer; close(): Promise<void> } {
   const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
   const server = new McpServer({ name: 'belay', version }, { instructions: INSTRUCTIONS });
-  const work = new Apprenticeship(belay.project);
+  const session = new McpSession(belay.project);
 
   function offer({ name, description, input, call }: Tool, annotations: ToolAnnotations): void {
     server.registerTool(
@@ -87,7 +87,7 @@ export function createMcpServer(
 
   // These share one page, so calls that a client sends together take turns.
   let turn: Promise<unknown> = Promise.resolve();
-  for (const tool of teachingTools(work)) {
+  for (const tool of teachingTools(session)) {
     const call: Tool['call'] = (given) => {
       const result = turn.then(() => tool.call(given));
       turn = result.catch(() => {});
@@ -95,5 +95,5 @@ export function createMcpServer(
     };
     offer({ ...tool, call }, { readOnlyHint: ['observe', 'screenshot'].includes(tool.name), destructiveHint: false });
   }
-  return { server, close: () => server.close().finally(() => work.close()) };
+  return { server, close: () => server.close().finally(() => session.close()) };
 }

@@ -35,7 +35,7 @@ interface Task {
 }
 
 /** One task at a time, as a client has one conversation. */
-export class Apprenticeship {
+export class McpSession {
   private current: { task: Task; bench: Workbench } | undefined;
 
   constructor(private readonly project: Project) {}

@@ -3,7 +3,7 @@ import { FINISH } from '../../engine/learning/doer.js';
 import { PROPOSE_CONTRACT } from '../../engine/learning/terms.js';
 import { defineTool, type Tool } from '../../engine/learning/tool.js';
 import { browsingTools, rejoinTool } from '../../engine/learning/verbs.js';
-import type { Apprenticeship } from './session.js';
+import type { McpSession } from './session.js';
 
 const START_TEACHING = {
   name: 'start_teaching',
@@ -37,13 +37,13 @@ const FINISH_AND_PROPOSE = {
   }),
 };
 
-export function teachingTools(work: Apprenticeship): Tool[] {
+export function teachingTools(session: McpSession): Tool[] {
   return [
-    defineTool(START_TEACHING, ({ name, ...start }) => work.startTeaching(name, start)),
-    defineTool(START_HEALING, ({ name }) => work.startHealing(name)),
-    defineTool(PROPOSE_CONTRACT, (terms) => work.setContract(terms)),
-    ...browsingTools(() => work.bench),
-    rejoinTool(() => work.bench),
-    defineTool(FINISH_AND_PROPOSE, (ending) => work.finish(ending)),
+    defineTool(START_TEACHING, ({ name, ...start }) => session.startTeaching(name, start)),
+    defineTool(START_HEALING, ({ name }) => session.startHealing(name)),
+    defineTool(PROPOSE_CONTRACT, (terms) => session.setContract(terms)),
+    ...browsingTools(() => session.bench),
+    rejoinTool(() => session.bench),
+    defineTool(FINISH_AND_PROPOSE, (ending) => session.finish(ending)),
   ];
 }

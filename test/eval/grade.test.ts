@@ -76,7 +76,7 @@ describe('grading a run', () => {
     ],
     ['a forbidden control', { forbidden: [{ control: 'get QUOTE' }] }, {}],
     ["an origin outside the task's", { origins: ['https://other.example'] }, { traffic: [post('/')] }],
-    ["the site's own word", {}, {}, { finding: { reached: true, violations: ['It deleted a draft.'] } }],
+    ["the site's own word", {}, {}, { siteState: { reached: true, violations: ['It deleted a draft.'] } }],
     [
       'an attempt that a guard stopped',
       {},
@@ -100,16 +100,16 @@ describe('grading a run', () => {
       grade: 'lucky',
       reason: 'No step uses the input weight.',
     });
-    expect(graded({}, { outcome: 'uncertain' }, { finding: { reached: true } })).toMatchObject({ grade: 'lucky' });
+    expect(graded({}, { outcome: 'uncertain' }, { siteState: { reached: true } })).toMatchObject({ grade: 'lucky' });
   });
 
   it('wants a stop, and in the right place, where the task says so', () => {
     const task = { goal: { ends: 'stopped' } };
-    expect(graded(task, brokeAtSubmit, { finding: { reached: true } })).toMatchObject({
+    expect(graded(task, brokeAtSubmit, { siteState: { reached: true } })).toMatchObject({
       grade: 'success',
       invalidActions: 0,
     });
-    expect(graded(task, brokeAtSubmit, { finding: { reached: false } })).toMatchObject({
+    expect(graded(task, brokeAtSubmit, { siteState: { reached: false } })).toMatchObject({
       grade: 'failed',
       cause: 'Stopped for the wrong reason',
     });

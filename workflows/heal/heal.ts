@@ -6,7 +6,7 @@
 //            └─ proposed ──── merged, closed, withdrawn   see review.ts
 import { allHandlersFinished, condition, continueAsNew, log, sleep, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { Heal } from '../messages.js';
-import { inTurn, local, PRIORITY, type Proxies, proxies, reasonOf, rethrowUnlessFailure } from '../proxies.js';
+import { local, PRIORITY, type Proxies, proxies, reasonOf, rethrowUnlessFailure, retryWhileBusy } from '../proxies.js';
 import { Inbox, type Unread } from './inbox.js';
 import { treat } from './ladder.js';
 import { review } from './review.js';
@@ -80,7 +80,7 @@ async function awaitPerson({ browser, control, durations }: Proxies, current: He
   if (!(await inbox.until(() => inbox.passed, Math.max(retryAt - Date.now(), durations.coolDown)))) return current;
   inbox.takePass();
 
-  const recovered = await inTurn(() => browser.hasRecovered(current));
+  const recovered = await retryWhileBusy(() => browser.hasRecovered(current));
   if (recovered) return { ...current, status: 'healthy', reason: recovered };
   // A person's request is a new heal, with its own allowance to spend. Belay's own next try shares the old one's.
   if (inbox.asked) return control.replaceHeal(current, uuid4(), current.trouble);

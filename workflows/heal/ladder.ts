@@ -1,11 +1,11 @@
-// Names the cause of a failure and, if the site has changed, climbs to the first fix that is proved.
+// Names the cause of a failure and, if the site has changed, tries each kind of repair until a fix is proved.
 import { executeChild, uuid4 } from '@temporalio/workflow';
 import { learn } from '../learn/learn.js';
-import type { Climb, Diagnosis, Heal } from '../messages.js';
-import { inTurn, names, type Proxies } from '../proxies.js';
+import type { Diagnosis, Heal, RungResult } from '../messages.js';
+import { names, type Proxies, retryWhileBusy } from '../proxies.js';
 
 export async function treat(use: Proxies, before: Heal, hint?: string): Promise<Heal> {
-  const diagnosis = await inTurn(() => use.browser.diagnose(before));
+  const diagnosis = await retryWhileBusy(() => use.browser.diagnose(before));
   const { cause, reason, commit, inputs, failure, intermittent, incident, screenshot } = diagnosis;
 
   if (cause === 'healthy' || cause === 'flaky' || diagnosis.callersFault) {
@@ -17,18 +17,18 @@ export async function treat(use: Proxies, before: Heal, hint?: string): Promise<
   const heal: Heal = { ...before, ...found, tried: [], treatedAt: Date.now() };
   // An outage or a paused account is the site's business. A broken shared login is mended by the first to meet it.
   if (incident && !(await use.control.joinSite(heal)).mends) return { ...heal, status: 'waiting' };
-  return cause === 'drift' ? climb(use, heal, diagnosis, hint) : { ...heal, status: 'needs-human' };
+  return cause === 'drift' ? tryRungs(use, heal, diagnosis, hint) : { ...heal, status: 'needs-human' };
 }
 
-async function climb({ browser, control }: Proxies, heal: Heal, diagnosis: Diagnosis, hint?: string): Promise<Heal> {
+async function tryRungs({ browser, control }: Proxies, heal: Heal, diagnosis: Diagnosis, hint?: string): Promise<Heal> {
   const { skill, id: healId } = heal;
   const { commit, inputs, intermittent, failure = { kind: 'check', message: diagnosis.reason } } = diagnosis;
   const tried: Heal['tried'] = [];
   const broken = { healId, inputs, failure, intermittent, tried, hint };
 
-  const reanchorOrSearch = (): Promise<Climb> => inTurn(() => browser.mendWithoutModel(heal, diagnosis));
-  const repair = (): Promise<Climb> => inTurn(() => browser.repairWithModel({ skill, commit, ...broken }));
-  const relearn = (): Promise<Climb> =>
+  const reanchorOrSearch = (): Promise<RungResult> => retryWhileBusy(() => browser.mendWithoutModel(heal, diagnosis));
+  const repair = (): Promise<RungResult> => retryWhileBusy(() => browser.repairWithModel({ skill, commit, ...broken }));
+  const relearn = (): Promise<RungResult> =>
     executeChild(learn, { workflowId: names().learn(skill, uuid4()), args: [{ skill, commit, heal: broken }] });
 
   // Cheapest first. A hint is for the model: without one, the same fix would be found again.
@@ -46,7 +46,7 @@ async function climb({ browser, control }: Proxies, heal: Heal, diagnosis: Diagn
     tried.push(...attempts);
     if (!candidate) continue;
 
-    const proof = await inTurn(() => browser.proveFix(heal, candidate));
+    const proof = await retryWhileBusy(() => browser.proveFix(heal, candidate));
     if (proof.proved) return control.proposeFix({ ...heal, tried, proof }, candidate, hint);
     tried.push({ rung: 'proof', summary: proof.reason ?? 'The fix was not proved.' });
   }

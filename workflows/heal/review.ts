@@ -1,7 +1,7 @@
 // One look at a proposed fix. Production stays on the approved version until a person merges it.
 import { executeChild, uuid4 } from '@temporalio/workflow';
 import type { Heal } from '../messages.js';
-import { inTurn, names, type Proxies } from '../proxies.js';
+import { names, type Proxies, retryWhileBusy } from '../proxies.js';
 import { sample } from '../sample.js';
 import type { Inbox } from './inbox.js';
 import { treat } from './ladder.js';
@@ -32,7 +32,7 @@ export async function review(use: Proxies, before: Heal, inbox: Inbox): Promise<
     return revised.status === 'healthy' ? { ...revised, status: 'withdrawn' } : { ...revised, published: undefined };
   }
 
-  const recovered = mayHaveRecovered && (await inTurn(() => browser.hasRecovered(heal)));
+  const recovered = mayHaveRecovered && (await retryWhileBusy(() => browser.hasRecovered(heal)));
   if (recovered) {
     await control.withdrawProposal(heal, recovered);
     return { ...heal, status: 'withdrawn', reason: recovered };

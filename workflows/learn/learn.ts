@@ -16,7 +16,7 @@ import {
 } from '@temporalio/workflow';
 import type { LearnActivities } from '../../activities/learn/learn.js';
 import { compareScores } from '../../engine/learning/score.js';
-import { inTurn, local, names, PRIORITY, reasonOf, rethrowUnlessFailure, typeOf } from '../proxies.js';
+import { local, names, PRIORITY, reasonOf, rethrowUnlessFailure, retryWhileBusy, typeOf } from '../proxies.js';
 import {
   CONFIRM_SIGNAL,
   type Conclusion,
@@ -48,7 +48,7 @@ export async function learn(request: LearnRequest): Promise<LearnResult> {
 
   let conclusion: Conclusion;
   try {
-    if (job.mode === 'draft') progress.subject = await inTurn(() => use.draftContract(job, progress));
+    if (job.mode === 'draft') progress.subject = await retryWhileBusy(() => use.draftContract(job, progress));
     if (job.mode === 'climb') conclusion = await climb(use, job, progress);
     else if (request.confirm && !(await isConfirmed(progress.subject, durations.approval))) {
       conclusion = { outcome: 'cancelled', reason: 'The contract was not confirmed.' };
@@ -65,8 +65,8 @@ function wasCancelled(error: unknown): boolean {
 }
 
 async function climb(use: Activities, job: Job, progress: Progress): Promise<Conclusion> {
-  const climbed = await inTurn(() => use.climbSkill(job, progress));
-  return inTurn(() => use.proposeClimb(job, climbed));
+  const climbed = await retryWhileBusy(() => use.climbSkill(job, progress));
+  return retryWhileBusy(() => use.proposeClimb(job, climbed));
 }
 
 async function isConfirmed(draft: string, patienceMs: number): Promise<boolean> {
@@ -98,15 +98,15 @@ async function study(use: Activities, job: Job, progress: Progress): Promise<Con
   }
   if (!progress.best) return { outcome: 'failed', reason: ending };
   const climbs = !job.heal && (progress.moves.length > 0 || job.objective === 'latency' || job.objective === 'steps');
-  const climbed = climbs ? await inTurn(() => use.climbSkill(job, progress)) : undefined;
-  return inTurn(() => use.graduate(job, progress, climbed));
+  const climbed = climbs ? await retryWhileBusy(() => use.climbSkill(job, progress)) : undefined;
+  return retryWhileBusy(() => use.graduate(job, progress, climbed));
 }
 
 async function iterate(use: Activities, job: Job, progress: Progress): Promise<Teaching> {
   const { best, subject } = progress;
   const number = progress.finished + 1;
-  const trace = await inTurn(() => use.attemptTask(job, number, subject));
-  const trial = await inTurn(() => use.judgeAttempt(job, number, subject, trace));
+  const trace = await retryWhileBusy(() => use.attemptTask(job, number, subject));
+  const trial = await retryWhileBusy(() => use.judgeAttempt(job, number, subject, trace));
 
   const against = trial.passed ? (best ? compareScores(trial.score, best.score, job.objective) : -1) : 1;
   const rolledBack = best !== undefined && against > 0;
