@@ -8,12 +8,13 @@ import { sameData } from '../../engine/skill/diff.js';
 import { todayIn } from '../../engine/skill/inputs.js';
 import { reviewSafety } from '../../engine/skill/review.js';
 import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
-import { siteFiles, skillFiles } from '../../engine/skill/write.js';
-import type { StoredProof } from '../../engine/store/records.js';
+import type { ArtifactRef } from '../../engine/store/records.js';
 import type { Triage } from '../../engine/triage/triage.js';
+import { mapScreenshots, type Proof, proofOf } from '../../engine/verify/proof.js';
 import { prove } from '../../engine/verify/prove.js';
 import type { Diagnosis, Heal, RungResult } from '../../workflows/messages.js';
 import type { Project } from '../project.js';
+import { type ProposalDraft, propose } from '../propose.js';
 import { withSlot } from '../slots.js';
 
 /** What every rung leaves in the artifact store. It has no contract, so no rung can change one. */
@@ -29,15 +30,7 @@ function applyFix(old: Skill, { playbook, anchors, site = old.site, strategy = o
   // A fix to the shared login alone leaves the skill that met it as it was.
   if (!sameData(site, old.site) && sameData(playbook, old.playbook)) return { ...old, site };
   const pitfalls = [...new Set([...playbook.pitfalls, lesson])].filter(Boolean);
-  // A proof stops before an effect, so it cannot verify a skill that has never run to its end.
-  const isUnfinished = !old.playbook.verifiedAt && !old.contract.sandbox && playbook.steps.some(({ effect }) => effect);
-  return {
-    ...old,
-    playbook: { ...playbook, pitfalls, verifiedAt: isUnfinished ? undefined : todayIn() },
-    anchors,
-    site,
-    strategy,
-  };
+  return { ...old, playbook: { ...playbook, pitfalls }, anchors, site, strategy };
 }
 
 function inWords({ heading, was, now }: Change): string {
@@ -65,66 +58,52 @@ export async function mendWithoutModel(
   return { tried, candidate: fix && (await artifacts.putJson(`heals/${heal.id}/fix-${randomUUID()}.json`, fix)) };
 }
 
-/** The judge of every rung. What the safety review blocks is never run. */
-export async function proveFix(project: Project, heal: Heal, fix: string): Promise<StoredProof> {
+/** Every rung's fix is proved here. One that the safety review blocks is never run. */
+export async function proveFix(project: Project, heal: Heal, fix: string): Promise<Proof<ArtifactRef>> {
   const { artifacts } = project.store;
   const old = await brokenSkill(project, heal);
   const candidate = applyFix(old, await artifacts.getJson(fix));
   const blocked = reviewSafety(old, candidate).find(({ level }) => level === 'block');
-  if (blocked) {
-    const reason = `The safety review refused it: ${blocked.message}`;
-    return { proved: false, reason, oldFails: true, passes: 0, attempts: 0, samples: [], untested: [] };
-  }
-
-  const stage = await project.stage();
-  const { before, after, ...proof } = await withSlot(project, old, 'background', () =>
-    prove(stage, old, candidate, { intermittent: heal.intermittent, signal: cancellationSignal() }),
-  );
+  const proof = blocked
+    ? proofOf({ runs: [], oldFails: true, objection: `The safety review refused it: ${blocked.message}` })
+    : await withSlot(project, old, 'background', async () =>
+        prove(await project.stage(), old, candidate, { intermittent: heal.intermittent, signal: cancellationSignal() }),
+      );
   cancellationSignal().throwIfAborted();
-  const keep = (name: string, image?: Uint8Array) => image && artifacts.put(`${fix}-${name}.jpg`, image);
-  return { ...proof, before: await keep('before', before), after: await keep('after', after) };
+  return mapScreenshots(proof, (image, name) => artifacts.put(`${fix}-${name}.jpg`, image));
 }
 
-export async function proposeFix(project: Project, heal: Heal, ref: string, hint?: string): Promise<Heal> {
+export async function proposeFix(
+  project: Project,
+  heal: Heal & { proof: Proof<ArtifactRef> },
+  ref: string,
+  hint?: string,
+): Promise<Heal> {
   const { artifacts, spend } = project.store;
-  const { commit: base = '', proof, failure, reason, tried } = heal;
-  if (!proof?.proved) throw new Error('Only a proved fix is proposed.');
+  const { commit: base = '', failure, reason, tried } = heal;
   const fix = await artifacts.getJson<Fix>(ref);
   const before = await brokenSkill(project, heal);
   const after = applyFix(before, fix);
-  const previous = await project.repository.read(base);
   const site = siteNameOf(before);
   const login = sameData(after.site, before.site) ? undefined : after.site;
-  const image = (name?: string) => (name === undefined ? undefined : artifacts.get(name));
 
-  const proposed = await (await project.forge()).publish({
+  const draft: ProposalDraft = {
     ...{ base, before, after, failure, reason, tried, hint, rung: fix.rung },
     kind: login ? 'login' : 'heal',
-    files: new Map([
-      ...(after.playbook === before.playbook ? [] : skillFiles(after, previous)),
-      ...(login ? siteFiles(site, login, previous) : []),
-    ]),
-    proof: { ...proof, before: await image(proof.before), after: await image(proof.after) },
+    proof: await mapScreenshots(heal.proof, (image) => artifacts.get(image)),
     failures: failuresOf(heal),
     affected: login && (await project.rosterAt(base)).filter((entry) => entry.site === site).map(({ name }) => name),
-    findings: reviewSafety(before, after),
     costUsd: await spend.total({ job: heal.id }),
-  });
-
-  const { status, title: _, body: __, ...published } = proposed;
-  const changes = describeChanges({ before, after }).map(inWords);
-  const facts = {
-    published,
-    rung: fix.rung,
-    changes: changes,
-    failuresShown: heal.failures,
   };
-  return status === 'declined'
-    ? {
-        ...heal,
-        ...facts,
-        status: 'closed',
-        reason: `${reason} A person has already closed the only fix that was found.`,
-      }
-    : { ...heal, ...facts, status: 'proposed' };
+  const proposed = await propose(project, draft, { day: todayIn() });
+  if (proposed.status === 'blocked') return { ...heal, status: 'needs-human', reason: proposed.reason };
+
+  const changes = describeChanges({ before, after }).map(inWords);
+  const published = { ...heal, published: proposed.published, rung: fix.rung, changes, failuresShown: heal.failures };
+  if (proposed.status !== 'declined') return { ...published, status: 'proposed' };
+  return {
+    ...published,
+    status: 'closed',
+    reason: `${reason} A person has already closed the only fix that was found.`,
+  };
 }

@@ -1,15 +1,12 @@
 // The end of a loop: shortcuts, the safety review, and the proposal.
 
-import type { Proposal } from '../../engine/forge/proposal.js';
 import type { Judged } from '../../engine/learning/judge.js';
 import { withNotes } from '../../engine/learning/notes.js';
 import { MOVES } from '../../engine/shortcuts/moves.js';
-import { todayIn } from '../../engine/skill/inputs.js';
-import { reviewSafety } from '../../engine/skill/review.js';
 import type { Skill } from '../../engine/skill/skill.js';
-import { skillFiles } from '../../engine/skill/write.js';
 import type { Climbed, Conclusion, Job, Progress } from '../../workflows/learn/messages.js';
 import type { Project } from '../project.js';
+import { type ProposalDraft, propose } from '../propose.js';
 import { fileOf, onStage, withinJob } from './job.js';
 
 export interface GraduationActivities {
@@ -19,62 +16,46 @@ export interface GraduationActivities {
   graduate(job: Job, progress: Progress, climbed?: Climbed): Promise<Conclusion>;
 }
 
-/** Nothing is published that the safety review blocks. */
-export async function proposeReviewed(
+/** Proposes what a loop or an MCP session has learned. A person asked for it, so an earlier refusal does not count. */
+export async function proposeLearned(
   project: Project,
-  proposal: Omit<Proposal, 'files' | 'findings'>,
-  pageTexts: string[] = [],
+  draft: ProposalDraft,
+  pageTexts?: string[],
 ): Promise<Conclusion> {
-  const { before, after: skill, base } = proposal;
-  const findings = reviewSafety(before, skill, { pageTexts });
-  const blocks = findings.filter(({ level }) => level === 'block').map(({ message }) => message);
-  if (blocks.length > 0) return { outcome: 'needs-human', reason: `The safety review blocks it. ${blocks.join(' ')}` };
-  const verifiedAt = todayIn({ timezone: skill.site?.timezone });
-  const after = { ...skill, playbook: { ...skill.playbook, verifiedAt } };
-  const files = skillFiles(after, await project.repository.read(base));
-  const forge = await project.forge();
-  const {
-    status,
-    title: _title,
-    body: _body,
-    ...published
-  } = await forge.publish({ ...proposal, after, files, findings }, { again: true });
+  const proposed = await propose(project, draft, { pageTexts, again: true });
+  if (proposed.status === 'blocked') return { outcome: 'needs-human', reason: proposed.reason };
+  const { status, published, findings } = proposed;
   if (status === 'kept')
     return { outcome: 'needs-human', reason: `People have commits on ${published.branch}, so it was left as it is.` };
-  return { outcome: 'proposed', published, climb: proposal.climb, findings: findings.map(({ message }) => message) };
-}
-
-export function proofOf({ verdict }: Pick<Judged, 'verdict'>): Proposal['proof'] {
-  const { passes, samples, untested, heldOut } = verdict;
-  return { proved: true, oldFails: false, passes, attempts: passes, samples, untested, heldOut };
+  return { outcome: 'proposed', published, climb: draft.climb, findings };
 }
 
 export function createGraduationActivities(project: Project): GraduationActivities {
   const { artifacts, learnings, spend } = project.store;
 
-  /** A loop may have been resumed days later, and a shortcut changes the playbook, so what is proposed is run once more. */
-  async function propose(
+  /**
+   * The verifier's proof holds for the playbook that it judged, which is run once more, as the loop may have been
+   * resumed days later. A playbook that a shortcut has changed is proved anew.
+   */
+  async function proveAndPropose(
     job: Job,
-    proposal: Omit<Proposal, 'files' | 'base' | 'proof'>,
+    draft: Omit<ProposalDraft, 'base' | 'proof'>,
     judged: Judged | undefined,
     signal: AbortSignal,
   ): Promise<Conclusion> {
     const { verify } = await import('../../engine/verify/verify.js');
-    const { after } = proposal;
-    const route = after.playbook.fast ? 'fast' : 'ui';
-    const { passed, runs } = await onStage(project, after, (stage) =>
-      verify(stage, after, { times: judged ? 1 : 3, route, signal }),
-    );
-    if (!passed)
-      return {
-        outcome: 'failed',
-        reason: `It no longer passes. ${runs.find(({ report }) => report.failure)?.report.failure?.message ?? ''}`,
-      };
-    const samples = [...new Set(runs.map(({ sample }) => sample))];
-    const proof = judged
-      ? proofOf(judged)
-      : { proved: true, oldFails: false, passes: runs.length, attempts: runs.length, samples, untested: [] };
-    return proposeReviewed(project, { ...proposal, base: job.commit, proof }, judged?.pageTexts);
+    const { proveSkill } = await import('../../engine/verify/prove.js');
+    const { after, climb } = draft;
+    const earlier = judged?.verdict.proof;
+    const options = { route: after.playbook.fast ? 'fast' : 'ui', signal } as const;
+    const { proof, runs } = await onStage(project, after, async (stage) => {
+      if (!earlier || climb) return proveSkill(stage, after, { ...options, heldOut: earlier?.heldOut });
+      const { passed, runs } = await verify(stage, after, options);
+      return { proof: passed ? earlier : undefined, runs };
+    });
+    if (proof?.proved) return proposeLearned(project, { ...draft, base: job.commit, proof }, judged?.pageTexts);
+    const failure = runs.find(({ report }) => report.failure)?.report.failure;
+    return { outcome: 'failed', reason: `It no longer passes. ${failure?.message ?? ''}` };
   }
 
   return {
@@ -97,7 +78,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
       withinJob(project, job, async (signal) => {
         if (!skill) return { outcome: broken ? 'failed' : 'unchanged', reason: declined.join(' ') };
         const before = await project.skillAt(job.commit, job.skill);
-        return propose(
+        return proveAndPropose(
           job,
           { kind: 'climb', before, after: await artifacts.getJson<Skill>(skill), climb: gain },
           undefined,
@@ -118,7 +99,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
           return { outcome: 'learned', candidate: await artifacts.putJson(fileOf(job, 'candidate.json'), fix) };
         }
         const costUsd = await spend.total({ job: job.id });
-        return propose(
+        return proveAndPropose(
           job,
           { kind: 'new-skill', after, climb: climbed?.gain, iterations: finished, costUsd },
           judged,

@@ -3,11 +3,12 @@
 import { holds } from '../../engine/replay/judgement.js';
 import { todayIn } from '../../engine/skill/inputs.js';
 import type { Skill } from '../../engine/skill/skill.js';
-import { skillFiles } from '../../engine/skill/write.js';
 import type { RunRecord } from '../../engine/store/records.js';
 import { reconcile } from '../../engine/triage/reconcile.js';
+import { proofOf } from '../../engine/verify/proof.js';
 import { FLAGS } from '../flags.js';
 import type { Project } from '../project.js';
+import { propose } from '../propose.js';
 import { playbookDigestOf } from '../records.js';
 
 interface CarefulPass {
@@ -18,7 +19,7 @@ interface CarefulPass {
   untested: string[];
 }
 
-/** A note lapses before its day could itself count as long ago. */
+/** Well under the 30 days after which a skill is unverified again, so a proposed date is still recent. */
 const NOTE_MS = 14 * 86_400_000;
 
 const isUnverified = (skill: Skill): boolean => reconcile(skill, [], todayIn()).careful;
@@ -50,20 +51,24 @@ export async function proposeRefresh(project: Project): Promise<void> {
   }
   if (!batch[0]) return;
 
-  const previous = await project.repository.read(base);
-  const { url, status } = await (await project.forge()).publish({
-    kind: 'refresh',
-    base,
-    files: new Map(batch.flatMap(({ after }) => [...skillFiles(after, previous)])),
-    before: batch[0].before,
-    after: batch[0].after,
-    affected: batch.map(({ after }) => after.name),
-    proof: {
-      ...{ proved: true, oldFails: false, passes: batch.length, attempts: batch.length },
-      samples: [...new Set(batch.map(({ pass }) => pass.sample))],
-      untested: batch.flatMap(({ after, pass }) => pass.untested.map((step) => `${after.name}: ${step}`)),
-    },
-  });
+  // Only a run that passed leaves a note.
+  const runs = batch.map(({ after, pass }) => ({
+    sample: pass.sample,
+    fault: undefined,
+    untested: pass.untested.map((step) => `${after.name}: ${step}`),
+  }));
+  const { before, after } = batch[0];
+  const skills = batch.map(({ after }) => after);
+  const proposed = await propose(
+    project,
+    { kind: 'refresh', base, before, after, affected: skills.map(({ name }) => name), proof: proofOf({ runs }) },
+    { batch: skills },
+  );
+  if (proposed.status === 'blocked') throw new Error(proposed.reason);
+  const {
+    status,
+    published: { url },
+  } = proposed;
   await flags.set(FLAGS.lastRefresh, url, { ttlMs: project.settings.durations.refresh });
   project.log.info({ skills: batch.length, status, url }, 'A refresh was proposed.');
 }

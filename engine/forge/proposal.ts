@@ -1,7 +1,8 @@
 // What Belay asks people to review, and what a forge says became of it.
 import type { Failure } from '../browser/report.js';
 import type { Skill } from '../skill/skill.js';
-import type { Published, StoredProof } from '../store/records.js';
+import type { Published } from '../store/records.js';
+import type { Proof } from '../verify/proof.js';
 
 export type { Published };
 
@@ -29,8 +30,7 @@ export interface Proposal {
   /** The skill at the base, and as proposed. For `login` and `refresh`, any one of those affected. */
   before?: Skill;
   after: Skill;
-  /** With the screenshots as masked JPEG. */
-  proof: Omit<StoredProof, 'before' | 'after'> & { before?: Uint8Array; after?: Uint8Array; heldOut?: string };
+  proof: Proof;
   failure?: Failure;
   failures?: Failures;
   /** Why it broke: triage's reason. */

@@ -1,4 +1,4 @@
-// From a trace to a verdict. Only programs speak here: nothing that the doer said is read.
+// From a trace to a verdict. It rests on replays alone: what the doer claimed is ignored.
 
 import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
@@ -10,6 +10,8 @@ import { reviewSafety } from '../skill/review.js';
 import type { Skill } from '../skill/skill.js';
 import { capture } from '../verify/capture.js';
 import { lostAchievement } from '../verify/kept.js';
+import type { Proof } from '../verify/proof.js';
+import { proveSkill } from '../verify/prove.js';
 import { holds, sampleInputs, verify } from '../verify/verify.js';
 import { compile } from './compile.js';
 import { heldOutOf } from './samples.js';
@@ -24,9 +26,9 @@ export interface Verdict {
   passes: number;
   retries: number;
   durationMs: number;
-  samples: string[];
-  heldOut?: string;
   untested: string[];
+  /** Of a candidate that passed. Missing from verdicts that version 0.1.0 stored. */
+  proof?: Proof;
 }
 
 export interface Judged {
@@ -38,13 +40,11 @@ export interface Judged {
 
 type Attempted = Pick<Trace, 'steps' | 'inputs'>;
 
-const PASSES_NEEDED = 3;
-
 function failed(reason: string, detail = reason): Verdict {
-  return { passed: false, reason, detail, passes: 0, retries: 0, durationMs: 0, samples: [], untested: [] };
+  return { passed: false, reason, detail, passes: 0, retries: 0, durationMs: 0, untested: [] };
 }
 
-/** Faults that need no replay, and that loose checks would let through. */
+/** Finds a missing effect or an unused input. That needs no replay, and loose checks would let it through. */
 function omissionOf(skill: Skill, stage: Stage): string | undefined {
   const { contract, playbook } = skill;
   const effect = Object.keys(contract.effects).find((name) => !playbook.steps.some((step) => step.effect === name));
@@ -70,9 +70,9 @@ async function verifySamples(
   signal?: AbortSignal,
 ): Promise<Verdict> {
   const heldOut = heldOutOf(stage, skill, inputs)?.name;
-  const { passed, runs } = await verify(stage, skill, { times: PASSES_NEEDED, exploring: true, signal });
+  const { proof, runs } = await proveSkill(stage, skill, { heldOut, exploring: true, signal });
   const reports = runs.map(({ report }) => report);
-  if (!passed) {
+  if (!proof.proved) {
     const bad = runs.find(({ report }) => !holds(report));
     const detail = bad ? `Sample "${bad.sample}" fails. ${whyOf(bad.report)}` : 'No sample was run.';
     const { kind = 'check', stepId } = bad?.report.failure ?? {};
@@ -80,13 +80,12 @@ async function verifySamples(
     return failed(bad?.sample === heldOut ? hidden : detail, detail);
   }
   return {
-    passed,
-    passes: runs.length,
+    passed: true,
+    passes: proof.passes,
+    untested: proof.untested,
     retries: reports.flatMap(({ steps }) => steps).filter(({ status }) => status === 'retry').length,
     durationMs: Math.round(median(reports.map(({ durationMs }) => durationMs))),
-    samples: [...new Set(runs.map(({ sample }) => sample))],
-    heldOut,
-    untested: reports[0]?.untested ?? [],
+    proof,
   };
 }
 
@@ -105,7 +104,7 @@ async function verdictOn(
   return lost ? failed(lost) : verifySamples(stage, skill, trace, signal);
 }
 
-/** An old fast route stays only if it still serves. */
+/** Replays the steps to add their expectations and anchors. An old fast route is kept only if it still works. */
 async function captured(
   stage: Stage,
   old: Skill,
@@ -126,7 +125,7 @@ async function captured(
   return { skill: serves ? skill : { ...skill, playbook: { ...playbook, fast: undefined } }, report };
 }
 
-/** Tries the playbooks that the trace may mean, tidiest first. One that reads what the doer read is preferred. */
+/** Tries each playbook compiled from the trace, shortest first, and prefers one whose output equals the doer's. */
 export async function judge(stage: Stage, old: Skill, trace: Attempted, signal?: AbortSignal): Promise<Judged> {
   const pageTexts = pageTextsOf(trace);
   const results: Judged[] = [];

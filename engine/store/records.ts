@@ -50,13 +50,16 @@ export interface RunBrief {
   durationMs: number;
 }
 
+/** A record of what a proof found. Proposing a change takes the `Proof` itself: see verify/proof.ts. */
 export interface StoredProof {
   proved: boolean;
+  /** Why not. */
   reason?: string;
   oldFails: boolean;
   passes: number;
   attempts: number;
   samples: string[];
+  /** Ids of the steps that were not run, because they come at or after an effect. */
   untested: string[];
   before?: ArtifactRef;
   after?: ArtifactRef;

@@ -1,24 +1,12 @@
-// The proof of a fix: the old playbook fails now, and the new one passes every sample three times with no model.
+// Gathers the evidence for a proof: every sample passes three times, in fresh browsers and with no model.
 
+import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { sameData } from '../skill/diff.js';
 import type { Skill } from '../skill/skill.js';
 import { lostAchievement } from './kept.js';
-import { holds, samplesOf, verify, whyNot } from './verify.js';
-
-export interface Proof {
-  proved: boolean;
-  /** Why not. */
-  reason?: string;
-  oldFails: boolean;
-  passes: number;
-  attempts: number;
-  samples: string[];
-  /** Ids of the steps that were not run, because they come at or after an effect. */
-  untested: string[];
-  before?: Uint8Array;
-  after?: Uint8Array;
-}
+import { type Proof, type ProofRun, proofOf } from './proof.js';
+import { holds, samplesOf, type Verification, type VerifyOptions, verify, whyNot } from './verify.js';
 
 export interface ProveOptions {
   /** Recorded failures stand in for "fails now". */
@@ -30,24 +18,38 @@ const PASSES = 3;
 /** A fault that triage met once may hide on the next load. */
 const TRIES_TO_FAIL = 3;
 
+const isFaulty = (report: RunReport): boolean => !holds(report) || Boolean(report.degraded);
+
+function proofRuns(runs: Verification['runs'], subject: string): ProofRun[] {
+  return runs.map(({ sample, report }) => ({
+    sample,
+    fault: isFaulty(report) ? `${subject} fails on the sample "${sample}". ${whyNot(report)}` : undefined,
+    untested: report.untested,
+  }));
+}
+
+/** Proves a skill that replaces no broken one: a new skill, or a faster route. */
+export async function proveSkill(
+  stage: Stage,
+  skill: Skill,
+  { heldOut, ...options }: Pick<VerifyOptions, 'route' | 'exploring' | 'signal'> & { heldOut?: string },
+): Promise<{ proof: Proof; runs: Verification['runs'] }> {
+  const { runs } = await verify(stage, skill, { ...options, times: PASSES });
+  return { proof: proofOf({ runs: proofRuns(runs, 'It'), heldOut }), runs };
+}
+
+/** Proves a fix, which also needs the old playbook to fail now. */
 export async function prove(
   stage: Stage,
   old: Skill,
   candidate: Skill,
   { intermittent, signal }: ProveOptions = {},
 ): Promise<Proof> {
-  const proof: Proof = {
-    proved: false,
-    oldFails: false,
-    passes: 0,
-    attempts: 0,
-    untested: [],
-    samples: samplesOf(old).map(({ name }) => name),
-  };
+  const samples = samplesOf(old).map(({ name }) => name);
   const objection = sameData(old.contract, candidate.contract)
     ? lostAchievement(old, candidate)
     : 'The fix changes the contract.';
-  if (objection) return { ...proof, reason: objection };
+  if (objection) return proofOf({ runs: [], samples, objection });
 
   const options = {
     careful: true,
@@ -56,26 +58,21 @@ export async function prove(
     signal,
   } as const;
   const was = await verify(stage, old, { ...options, times: intermittent ? 1 : TRIES_TO_FAIL });
-  const failed = was.runs.find(({ report }) => !holds(report) || report.degraded);
-  Object.assign(proof, { oldFails: !was.passed, before: failed?.report.screenshot });
-  if (was.passed && !intermittent)
-    return { ...proof, reason: 'The old playbook passes now, so there is nothing to fix.' };
+  const before = was.runs.find(({ report }) => isFaulty(report))?.report.screenshot;
+  if (was.passed && !intermittent) {
+    return proofOf({ runs: [], samples, objection: 'The old playbook passes now, so there is nothing to fix.' });
+  }
 
   // The steps are what a fix changes, and a working fast route would hide them.
   const route = sameData(old.playbook.steps, candidate.playbook.steps) ? 'auto' : 'ui';
   const first = await verify(stage, candidate, { ...options, route, screenshots: true });
   const rest = first.passed ? await verify(stage, candidate, { ...options, route, times: PASSES - 1 }) : undefined;
   const runs = [...first.runs, ...(rest?.runs ?? [])];
-  const miss = runs.find(({ report }) => !holds(report) || report.degraded);
-  const { untested = [], checks = [], screenshot } = runs[0]?.report ?? {};
-  const passes = runs.filter(({ report }) => holds(report) && !report.degraded).length;
-  Object.assign(proof, { passes, attempts: runs.length, untested, after: screenshot });
-  if (miss) return { ...proof, reason: `The fix fails on the sample "${miss.sample}". ${whyNot(miss.report)}` };
-  if (untested.length > 0 && checks.length === 0) {
-    return {
-      ...proof,
-      reason: 'The run stops before an effect, and the contract has no before-effect check to prove it by.',
-    };
-  }
-  return { ...proof, proved: true };
+  const { untested = [], checks = [], screenshot: after } = runs[0]?.report ?? {};
+  const unchecked =
+    untested.length > 0 && checks.length === 0
+      ? 'The run stops before an effect, and the contract has no before-effect check to prove it by.'
+      : undefined;
+  const oldFails = !was.passed;
+  return proofOf({ runs: proofRuns(runs, 'The fix'), samples, objection: unchecked, oldFails, before, after });
 }

@@ -1,6 +1,6 @@
 // The agent on the other side of MCP as the doer. It drives the verbs; Belay compiles, verifies and proposes.
 import { randomUUID } from 'node:crypto';
-import { proofOf, proposeReviewed } from '../../activities/learn/graduation.js';
+import { proposeLearned } from '../../activities/learn/graduation.js';
 import { fileOf } from '../../activities/learn/job.js';
 import type { Project } from '../../activities/project.js';
 import { UsageError } from '../../engine/errors.js';
@@ -170,22 +170,17 @@ export class McpSession {
   ): Promise<Conclusion> {
     const { project } = this;
     const { skill, pageTexts } = judged;
-    if (!breakage) {
-      return proposeReviewed(
-        project,
-        { kind: 'new-skill', base, after: skill, proof: proofOf(judged), iterations: iterations.length },
-        pageTexts,
-      );
-    }
-    const { failure, tried, intermittent } = breakage;
-    const after = withNotes(skill, { pitfalls: [fixOf(judged, notes, breakage).lesson] });
-    const proof = await prove(await project.stage(), before, after, { intermittent });
-    if (!proof.proved) return { outcome: 'failed', reason: proof.reason };
-    return proposeReviewed(
-      project,
-      { kind: 'heal', base, before, after, proof, failure, tried, rung: 'repair' },
-      pageTexts,
-    );
+    const proposal = breakage
+      ? {
+          ...({ kind: 'heal', rung: 'repair', before, failure: breakage.failure, tried: breakage.tried } as const),
+          after: withNotes(skill, { pitfalls: [fixOf(judged, notes, breakage).lesson] }),
+        }
+      : ({ kind: 'new-skill', after: skill, iterations: iterations.length } as const);
+    const proof = breakage
+      ? await prove(await project.stage(), before, proposal.after, { intermittent: breakage.intermittent })
+      : judged.verdict.proof;
+    if (!proof?.proved) return { outcome: 'failed', reason: proof?.reason };
+    return proposeLearned(project, { ...proposal, base, proof }, pageTexts);
   }
 
   private async end({ outcome: status, reason, published }: Conclusion): Promise<void> {

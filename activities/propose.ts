@@ -1,0 +1,56 @@
+// The one way to a pull request, for a fix, a new skill, a faster route or a refresh.
+import type { Proposal, Published, PublishResult } from '../engine/forge/proposal.js';
+import { todayIn } from '../engine/skill/inputs.js';
+import { reviewSafety } from '../engine/skill/review.js';
+import { type Skill, siteNameOf } from '../engine/skill/skill.js';
+import { siteFiles, skillFiles } from '../engine/skill/write.js';
+import type { Project } from './project.js';
+
+export type ProposalDraft = Omit<Proposal, 'files' | 'findings'>;
+
+export interface ProposeOptions {
+  /** The new `verifiedAt`. By default, today at the skill's site. */
+  day?: string;
+  /** The text of the pages that a model read, so that the safety review can find notes copied from them. */
+  pageTexts?: string[];
+  /** Propose it even if a person has closed the same change before. */
+  again?: boolean;
+  /** For a refresh: every skill, with its new date. Nothing else in them changes, so they need no safety review. */
+  batch?: Skill[];
+}
+
+export type Proposed =
+  { status: 'blocked'; reason: string } | { status: PublishResult['status']; published: Published; findings: string[] };
+
+/** A proof stops before an effect. That keeps a skill verified, but cannot verify one that never ran to its end. */
+function dated({ before, after, proof }: ProposalDraft, day = todayIn({ timezone: after.site?.timezone })): Skill {
+  const { contract, playbook } = after;
+  const stopsEarly = proof.untested.length > 0 || (!contract.sandbox && playbook.steps.some(({ effect }) => effect));
+  const isDraft = stopsEarly && !before?.playbook.verifiedAt;
+  return { ...after, playbook: { ...playbook, verifiedAt: isDraft ? undefined : day } };
+}
+
+/** Publishes nothing that the safety review blocks. The forge refuses a change that is not proved. */
+export async function propose(
+  project: Project,
+  draft: ProposalDraft,
+  { day, pageTexts, again, batch }: ProposeOptions = {},
+): Promise<Proposed> {
+  const { kind, before, base } = draft;
+  const findings = batch ? [] : reviewSafety(before, draft.after, { pageTexts });
+  const blocks = findings.filter(({ level }) => level === 'block').map(({ message }) => message);
+  if (blocks.length > 0) return { status: 'blocked', reason: `The safety review blocks it. ${blocks.join(' ')}` };
+
+  const onlyLogin = kind === 'login' && draft.after.playbook === before?.playbook;
+  const after = batch || onlyLogin ? draft.after : dated(draft, day);
+  const previous = await project.repository.read(base);
+  const files = new Map([
+    ...(batch ?? (onlyLogin ? [] : [after])).flatMap((skill) => [...skillFiles(skill, previous)]),
+    ...(kind === 'login' && after.site ? siteFiles(siteNameOf(after), after.site, previous) : []),
+  ]);
+
+  const forge = await project.forge();
+  const result = await forge.publish({ ...draft, after, files, findings }, { again });
+  const { status, title: _title, body: _body, ...published } = result;
+  return { status, published, findings: findings.map(({ message }) => message) };
+}
