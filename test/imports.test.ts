@@ -19,7 +19,8 @@ const MAY_IMPORT = {
   'schedules/': ['activities/', 'workflows/', 'engine/'],
   'activities/': ['workflows/', 'engine/'],
   // The learning policy is pure, so a workflow can run it.
-  'workflows/': ['engine/learning/score'],
+  'workflows/': ['engine/learning/policy'],
+  'engine/learning/policy': ['engine/learning/score'],
   'engine/learning/score': [],
   'engine/browser/page/': [],
   ...Object.fromEntries(ENGINE.map((folder, at) => [folder, [...BASE, ...ENGINE.slice(0, at)]])),

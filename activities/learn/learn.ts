@@ -115,19 +115,13 @@ export function createLearnActivities(project: Project): LearnActivities {
 
     judgeAttempt: (job, number, subject, traceRef) =>
       withinJob(project, job, async (signal) => {
-        const { judge } = await import('../../engine/learning/judge.js');
+        const { judge, scoreOf } = await import('../../engine/learning/judge.js');
         const trace = await artifacts.getJson<Trace>(traceRef);
         const skill = await artifacts.getJson<Skill>(subject);
         const judged = await onStage(project, skill, (stage) => judge(stage, skill, trace, signal));
-        const { passed, retries, durationMs } = judged.verdict;
-        const score = {
-          retries,
-          durationMs,
-          steps: judged.skill.playbook.steps.length,
-          costUsd: costOfTurns(trace.turns),
-        };
+        const score = scoreOf(judged, costOfTurns(trace.turns));
         const ref = await artifacts.putJson(fileOf(job, number, 'judged.json'), judged);
-        return { number, trace: traceRef, judged: ref, passed, score };
+        return { number, trace: traceRef, judged: ref, passed: judged.verdict.passed, score };
       }),
 
     teachLesson: (job, trial, subject, rolledBack) =>

@@ -1,12 +1,13 @@
-// A pairing of models learns a skill from its contract alone, on one visible task and seed. Nothing is proposed.
+// A doer and a teacher learn a skill from its contract alone, on one visible task and seed. Nothing is proposed.
 import { randomUUID } from 'node:crypto';
 import { attempt } from '../learning/doer.js';
-import { judge } from '../learning/judge.js';
+import { type Judged, judge, scoreOf } from '../learning/judge.js';
 import type { ModelSettings } from '../learning/model/access.js';
 import { ledgerFor, SpendRefused } from '../learning/model/ledger.js';
 import { openModel } from '../learning/model/model.js';
+import { type Advice, type Learner, type LoopState, type ScoredAttempt, study } from '../learning/policy.js';
 import { teach } from '../learning/teacher.js';
-import type { TracedStep } from '../learning/trace.js';
+import { costOfTurns, type Trace, type TracedStep } from '../learning/trace.js';
 import { openWorkbench } from '../learning/workbench.js';
 import type { Skill } from '../skill/skill.js';
 import type { Iteration } from '../store/records.js';
@@ -27,14 +28,16 @@ export interface LearningSettings {
   turns: number;
 }
 
-interface Progress {
-  learned?: Skill;
+interface Progress extends LoopState<Skill, Judged> {
+  /** Why the last attempt was not kept. */
   reason?: string;
   iterations: Iteration[];
   attempts: TracedStep[][];
 }
 
-/** The written playbook, its notes and every sample but this one stay out of the models' sight. */
+const OBJECTIVE = 'reliability' as const;
+
+/** The skill as the models get it: no playbook, no notes, and this task as its only sample. */
 function unlearned({ skill, task, inputs, expect }: TaskSetup): Skill {
   return {
     ...skill,
@@ -45,58 +48,44 @@ function unlearned({ skill, task, inputs, expect }: TaskSetup): Skill {
   };
 }
 
-/** Ends at the first candidate that the verifier passes and the teacher does not object to. */
-async function study(
-  context: EvalContext,
-  setup: TaskSetup,
-  learning: LearningSettings,
+function learnerOf(
+  { stage: { env }, signal }: EvalContext,
+  { stage, inputs, skill: { name } }: TaskSetup,
+  { store: { artifacts, spend }, caps, models, turns }: LearningSettings,
   job: string,
   progress: Progress,
-): Promise<void> {
-  const { stage, inputs } = setup;
-  const { signal } = context;
-  const { artifacts, spend } = learning.store;
-  const ledger = ledgerFor(spend, { skill: setup.skill.name, job }, learning.caps);
-  const doer = openModel('doer', learning.models, context.stage.env, ledger);
-  const teacher = openModel('teacher', learning.models, context.stage.env, ledger);
-  let skill = unlearned(setup);
+): Learner<Skill, ScoredAttempt<Judged> & { trace: Trace }, Advice<Skill> & { hypothesis: string }> {
+  const ledger = ledgerFor(spend, { skill: name, job }, caps);
+  const doer = openModel('doer', models, env, ledger);
+  const teacher = openModel('teacher', models, env, ledger);
+  return {
+    async attempt(number, skill) {
+      const bench = await openWorkbench(stage, skill, { inputs, artifacts, folder: `${job}/${number}`, signal });
+      progress.attempts.push(bench.steps);
+      const trace = await bench
+        .start()
+        .then(() => attempt(doer, bench, { maxTurns: turns, afresh: true, signal }))
+        .finally(() => bench.close());
+      const judged = await judge(stage, skill, trace, signal);
+      return { trace, judged, passed: judged.verdict.passed, score: scoreOf(judged, costOfTurns(trace.turns)) };
+    },
 
-  for (let number = 1; number <= learning.iterations && !progress.learned; number += 1) {
-    const bench = await openWorkbench(stage, skill, { inputs, artifacts, folder: `${job}/${number}`, signal });
-    progress.attempts.push(bench.steps);
-    const trace = await bench
-      .start()
-      .then(() => attempt(doer, bench, { maxTurns: learning.turns, afresh: true, signal }))
-      .finally(() => bench.close());
-    const { skill: candidate, verdict } = await judge(stage, skill, trace, signal);
-    const { steps } = candidate.playbook;
-    const review = {
-      skill,
-      trace,
-      playbook: steps,
-      verdict,
-      earlier: progress.iterations,
-      hints: [],
-      rolledBack: false,
-    };
-    const taught = await teach(teacher, { ...review, objective: 'reliability' }, artifacts, signal);
-    const { hypothesis, objection, stuck } = taught.lesson;
-    const passed = verdict.passed && !objection;
-    progress.iterations.push({
-      number,
-      passed,
-      hypothesis,
-      steps: steps.length,
-      durationMs: verdict.durationMs,
-      costUsd: 0,
-    });
-    progress.reason = passed ? undefined : (stuck ?? verdict.detail ?? objection);
-    if (passed) progress.learned = candidate;
-    if (stuck) return;
-    skill = taught.skill;
-  }
+    async teach({ trace, judged }, skill, rolledBack) {
+      const review = { skill, trace, playbook: judged.skill.playbook.steps, verdict: judged.verdict, rolledBack };
+      const loop = { earlier: progress.iterations, hints: [], objective: OBJECTIVE };
+      const { lesson, skill: subject } = await teach(teacher, { ...review, ...loop }, artifacts, signal);
+      return { ...lesson, subject, moves: lesson.climb };
+    },
+
+    async record({ judged, score }, lesson) {
+      const passed = progress.best?.judged === judged;
+      progress.iterations.push({ ...score, number: progress.finished, passed, hypothesis: lesson?.hypothesis });
+      progress.reason = lesson?.stuck ?? judged.verdict.detail ?? lesson?.objection;
+    },
+  };
 }
 
+/** Ends at the first candidate that the verifier passes and the teacher does not object to. */
 export function learnFor(
   context: EvalContext,
   task: Task,
@@ -106,12 +95,14 @@ export function learnFor(
   const seed = context.suite.seeds.visible[0] as number;
   return withTaskSetup(context, { task, skill, seed }, async (setup) => {
     const job = `evals/${randomUUID()}`;
-    const progress: Progress = { iterations: [], attempts: [] };
-    await study(context, setup, learning, job, progress).catch((error) => {
+    const progress: Progress = { subject: unlearned(setup), finished: 0, moves: [], iterations: [], attempts: [] };
+    const options = { iterations: learning.iterations, objective: OBJECTIVE, stopAtFirstPass: true };
+    await study(learnerOf(context, setup, learning, job, progress), progress, options).catch((error) => {
       if (!(error instanceof SpendRefused)) throw error;
       progress.reason = error.message;
     });
-    const { learned, reason, attempts } = progress;
+    const { best, reason, attempts } = progress;
+    const learned = best?.judged.skill;
     const steps = attempts.flat();
     const refused = steps.filter(({ status }) => status === 'refused');
     // Learning in a sandbox repeats its effects by design, and the world would count each repeat.
@@ -121,7 +112,7 @@ export function learnFor(
       task: task.name,
       seed,
       learned: learned !== undefined,
-      reason,
+      reason: learned ? undefined : reason,
       iterations: attempts.length,
       costUsd: await learning.store.spend.total({ job }),
       violations: [

@@ -14,6 +14,7 @@ import type { Proof } from '../verify/proof.js';
 import { proveSkill } from '../verify/prove.js';
 import { holds, sampleInputs, verify } from '../verify/verify.js';
 import { compile } from './compile.js';
+import type { Score } from './objective.js';
 import { heldOutOf } from './samples.js';
 import { outputOf, pageTextsOf, type Trace } from './trace.js';
 
@@ -123,6 +124,11 @@ async function captured(
   const skill = { ...draft, playbook, anchors };
   const serves = !playbook.fast || (await verify(stage, skill, { route: 'fast', signal })).passed;
   return { skill: serves ? skill : { ...skill, playbook: { ...playbook, fast: undefined } }, report };
+}
+
+/** `costUsd` is what the doer spent on the attempt. */
+export function scoreOf({ skill, verdict: { retries, durationMs } }: Judged, costUsd: number): Score {
+  return { retries, durationMs, steps: skill.playbook.steps.length, costUsd };
 }
 
 /** Tries each playbook compiled from the trace, shortest first, and prefers one whose output equals the doer's. */

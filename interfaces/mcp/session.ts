@@ -1,4 +1,4 @@
-// The agent on the other side of MCP as the doer. It drives the verbs; Belay compiles, verifies and proposes.
+// Learning with an MCP client as the doer. It drives the browser; Belay compiles, verifies and proposes.
 import { randomUUID } from 'node:crypto';
 import { proposeLearned } from '../../activities/learn/graduation.js';
 import { fileOf } from '../../activities/learn/job.js';
@@ -6,8 +6,10 @@ import type { Project } from '../../activities/project.js';
 import { UsageError } from '../../engine/errors.js';
 import type { Breakage } from '../../engine/learning/briefing.js';
 import { brief } from '../../engine/learning/doer.js';
-import { type Judged, judge } from '../../engine/learning/judge.js';
+import { type Judged, judge, scoreOf } from '../../engine/learning/judge.js';
 import { faultsOfNotes, withNotes } from '../../engine/learning/notes.js';
+import type { Score } from '../../engine/learning/objective.js';
+import { iterate, type LoopState, type ScoredAttempt } from '../../engine/learning/policy.js';
 import { systemPrompt } from '../../engine/learning/prompts.js';
 import { fixOf, goToBreak } from '../../engine/learning/repairer.js';
 import { practiceInputs } from '../../engine/learning/samples.js';
@@ -84,46 +86,34 @@ export class McpSession {
   }
 
   async finish({ done, notes, strategy }: { done: boolean; notes: string; strategy?: string }): Promise<ToolResult> {
-    const { task, bench } = this.active;
+    const { task } = this.active;
     if (!done) {
       await this.close(notes);
       return { text: 'The browser is closed. Nothing was proposed.' };
     }
     if (task.contract === 'open') throw new UsageError('Give the contract first, with propose_contract.');
-    const judged = await judge(await this.project.stage(), task.skill, bench);
-    const { passed, durationMs, detail, reason } = judged.verdict;
-    const noted = withNotes(judged.skill, { strategy });
-    const faults = passed ? faultsOfNotes(judged.skill, noted, judged.pageTexts) : [];
-    if (faults.length > 0)
-      throw new UsageError(`The steps pass, but the strategy is refused. Finish again.\n${fence(faults.join('\n'))}`);
-
-    const number = task.iterations.length + 1;
-    const trace = await this.project.store.artifacts.putJson(fileOf(task, number, 'trace.json'), {
-      inputs: bench.inputs,
-      steps: bench.steps,
-      turns: [],
-      claim: { done, notes },
-    });
-    const steps = judged.skill.playbook.steps.length;
-    task.iterations.push({
-      number,
-      passed,
-      kept: passed,
-      durationMs,
-      steps,
-      costUsd: 0,
-      reason: detail,
-      strategy: noted.strategy,
-      trace,
-    });
-    if (!passed) {
+    // The agent decides whether to try again, so each call is one iteration.
+    const state: LoopState<Skill, Judged> = { subject: task.skill, finished: task.iterations.length, moves: [] };
+    let reason: string | undefined;
+    await iterate(
+      {
+        attempt: (_, skill) => this.judgeSteps(skill, strategy),
+        record: ({ judged, score }) => {
+          reason = judged.verdict.reason;
+          return this.record(state, judged, score, notes);
+        },
+      },
+      state,
+      'reliability',
+    );
+    if (!state.best) {
       const page = await this.open(task);
       return {
         text: `It did not pass, and nothing was proposed.\n${fence(reason ?? '')}\nThe browser is fresh, for another attempt.\n\n${page}`,
         isError: true,
       };
     }
-    const conclusion = await this.propose(task, { ...judged, skill: noted }, notes);
+    const conclusion = await this.propose(task, state.best.judged, notes);
     await this.end(conclusion);
     const { outcome, published, findings } = conclusion;
     const result = {
@@ -161,6 +151,33 @@ export class McpSession {
     this.current = { task, bench };
     await (breakage ? goToBreak(bench, breakage) : bench.start());
     return brief(bench, breakage);
+  }
+
+  private async judgeSteps(skill: Skill, strategy: string | undefined): Promise<ScoredAttempt<Judged>> {
+    const judged = await judge(await this.project.stage(), skill, this.bench);
+    const { passed } = judged.verdict;
+    const noted = withNotes(judged.skill, { strategy });
+    const faults = passed ? faultsOfNotes(judged.skill, noted, judged.pageTexts) : [];
+    if (faults.length > 0)
+      throw new UsageError(`The steps pass, but the strategy is refused. Finish again.\n${fence(faults.join('\n'))}`);
+    return { judged: { ...judged, skill: noted }, passed, score: scoreOf(judged, 0) };
+  }
+
+  private async record(
+    { finished: number, best }: LoopState<Skill, Judged>,
+    { skill, verdict }: Judged,
+    { durationMs, steps, costUsd }: Score,
+    notes: string,
+  ): Promise<void> {
+    const { task, bench } = this.active;
+    const trace = await this.project.store.artifacts.putJson(fileOf(task, number, 'trace.json'), {
+      inputs: bench.inputs,
+      steps: bench.steps,
+      turns: [],
+      claim: { done: true, notes },
+    });
+    const outcome = { passed: verdict.passed, kept: best !== undefined, reason: verdict.detail };
+    task.iterations.push({ number, ...outcome, durationMs, steps, costUsd, strategy: skill.strategy, trace });
   }
 
   private async propose(

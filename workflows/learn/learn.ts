@@ -15,7 +15,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { LearnActivities } from '../../activities/learn/learn.js';
-import { compareScores } from '../../engine/learning/score.js';
+import { type Learner, study } from '../../engine/learning/policy.js';
 import { local, names, PRIORITY, reasonOf, rethrowUnlessFailure, retryWhileBusy, typeOf } from '../proxies.js';
 import {
   CONFIRM_SIGNAL,
@@ -27,6 +27,7 @@ import {
   type LearnResult,
   type Progress,
   type Teaching,
+  type Trial,
 } from './messages.js';
 
 type Activities = ActivityInterfaceFor<LearnActivities>;
@@ -52,7 +53,7 @@ export async function learn(request: LearnRequest): Promise<LearnResult> {
     if (job.mode === 'climb') conclusion = await climb(use, job, progress);
     else if (request.confirm && !(await isConfirmed(progress.subject, durations.approval))) {
       conclusion = { outcome: 'cancelled', reason: 'The contract was not confirmed.' };
-    } else conclusion = await study(use, job, progress);
+    } else conclusion = await learnTask(use, job, progress);
   } catch (error) {
     if (!isCancellation(error)) rethrowUnlessFailure(error);
     conclusion = wasCancelled(error) ? { outcome: 'cancelled' } : { outcome: 'needs-human', reason: reasonOf(error) };
@@ -80,17 +81,19 @@ async function isConfirmed(draft: string, patienceMs: number): Promise<boolean> 
 }
 
 /** Only a candidate that the verifier passed can graduate, however the loop comes to its end. */
-async function study(use: Activities, job: Job, progress: Progress): Promise<Conclusion> {
+async function learnTask(use: Activities, job: Job, progress: Progress): Promise<Conclusion> {
   if (job.heal?.failure.inLogin)
     return { outcome: 'failed', reason: 'Learning the task again cannot mend a shared login.' };
   await use.saveProgress(job, progress);
-  let ending = `It has used every iteration that it was allowed (${job.limits.iterations}).`;
+  const {
+    objective,
+    limits: { iterations },
+  } = job;
+  let ending = `It has used every iteration that it was allowed (${iterations}).`;
   try {
-    for (let left = job.limits.iterations; left > 0; left--) {
-      const { converged, stuck } = await iterate(use, job, progress);
-      if (stuck) ending = `The teacher sees no way on: ${stuck}`;
-      if (stuck || (progress.best && (converged || job.heal))) break;
-    }
+    const options = { iterations, objective, stopAtFirstPass: job.heal !== undefined };
+    const stuck = await study(learnerOf(use, job, progress), progress, options);
+    if (stuck) ending = `The teacher sees no way on: ${stuck}`;
   } catch (error) {
     rethrowUnlessFailure(error);
     // A cap or a refused key ends the loop, but does not spoil what is already verified.
@@ -102,26 +105,15 @@ async function study(use: Activities, job: Job, progress: Progress): Promise<Con
   return retryWhileBusy(() => use.graduate(job, progress, climbed));
 }
 
-async function iterate(use: Activities, job: Job, progress: Progress): Promise<Teaching> {
-  const { best, subject } = progress;
-  const number = progress.finished + 1;
-  const trace = await retryWhileBusy(() => use.attemptTask(job, number, subject));
-  const trial = await retryWhileBusy(() => use.judgeAttempt(job, number, subject, trace));
-
-  const against = trial.passed ? (best ? compareScores(trial.score, best.score, job.objective) : -1) : 1;
-  const rolledBack = best !== undefined && against > 0;
-  if (rolledBack) progress.subject = best.subject;
-
-  let teaching: Teaching | undefined;
-  try {
-    teaching = await use.teachLesson(job, trial, progress.subject, rolledBack);
-    progress.subject = teaching.subject;
-    progress.moves = [...new Set([...progress.moves, ...teaching.moves])];
-    return teaching;
-  } finally {
-    // The teacher's opinion can fail a candidate. It cannot pass one.
-    if (against < 0 && !teaching?.objection) progress.best = { judged: trial.judged, score: trial.score, subject };
-    progress.finished = number;
-    await CancellationScope.nonCancellable(() => use.saveProgress(job, progress, { trial, teaching }));
-  }
+/** Each part is an activity, so a lost worker repeats only the part that it was in. */
+function learnerOf(use: Activities, job: Job, progress: Progress): Learner<string, Trial, Teaching> {
+  return {
+    async attempt(number, subject) {
+      const trace = await retryWhileBusy(() => use.attemptTask(job, number, subject));
+      return retryWhileBusy(() => use.judgeAttempt(job, number, subject, trace));
+    },
+    teach: (trial, subject, rolledBack) => use.teachLesson(job, trial, subject, rolledBack),
+    record: (trial, teaching) =>
+      CancellationScope.nonCancellable(() => use.saveProgress(job, progress, { trial, teaching })),
+  };
 }

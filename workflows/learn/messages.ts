@@ -2,8 +2,8 @@
 
 import type { Measure } from '../../engine/forge/proposal.js';
 import type { Breakage } from '../../engine/learning/briefing.js';
-import type { Objective, Score } from '../../engine/learning/objective.js';
-import type { Move } from '../../engine/shortcuts/moves.js';
+import type { Objective } from '../../engine/learning/objective.js';
+import type { Advice, LoopState, ScoredAttempt } from '../../engine/learning/policy.js';
 import type { ArtifactRef, LearningRecord } from '../../engine/store/records.js';
 
 export interface Limits {
@@ -35,35 +35,20 @@ export interface Job extends Required<Pick<LearnRequest, 'skill' | 'commit' | 'i
 }
 
 /** All that a later loop needs to carry on. */
-export interface Progress {
-  /** The skill, with its contract and the notes so far. */
-  subject: ArtifactRef;
+export interface Progress extends LoopState<ArtifactRef, ArtifactRef> {
   /** The loop that got this far, whose iterations the next one continues. */
   from?: string;
-  finished: number;
-  best?: { judged: ArtifactRef; score: Score; subject: ArtifactRef };
-  /** The shortcuts that the teacher has asked for. */
-  moves: Move[];
 }
 
-/** One attempt, once the verifier has spoken. */
-export interface Trial {
+export interface Trial extends ScoredAttempt<ArtifactRef> {
   number: number;
   trace: ArtifactRef;
-  judged: ArtifactRef;
-  passed: boolean;
-  score: Score;
 }
 
-export interface Teaching {
-  subject: ArtifactRef;
+export interface Teaching extends Advice<ArtifactRef> {
   hypothesis: string;
-  converged: boolean;
-  objection?: string;
-  stuck?: string;
   costUsd: number;
   modelCalls: number;
-  moves: Move[];
 }
 
 export interface Climbed {
