@@ -9,6 +9,7 @@ import { messageOf } from '../engine/errors.js';
 import { packagePath } from '../engine/package-root.js';
 import { syncSchedules } from '../schedules/sync.js';
 import { type Endpoint, unreachable } from './connection.js';
+import { noteWorker } from './find-workflow.js';
 
 export interface RunningWorker {
   /** It shares the worker's connection, so a workflow that it starts can be handed over without a poll. */
@@ -96,11 +97,13 @@ export async function startWorker(
     throw /namespace/i.test(messageOf(error)) ? unreachable(endpoint, error) : error;
   });
 
+  const removeNote = noteWorker(project, endpoint);
   function shutDown(): void {
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   }
   // If one fails the other stops too: half a worker would look alive and finish nothing.
   const ended = Promise.allSettled(workers.map((worker) => worker.run().finally(shutDown))).then(async (results) => {
+    removeNote();
     await connection.close();
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   });

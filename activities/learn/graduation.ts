@@ -60,7 +60,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
 
   return {
     climbSkill: (job, { best, subject, moves }) =>
-      withinJob(project, job, async (signal) => {
+      withinJob(job, async (signal) => {
         const { climb } = await import('../../engine/shortcuts/climb.js');
         const skill = best
           ? (await artifacts.getJson<Judged>(best.judged)).skill
@@ -75,7 +75,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
       }),
 
     proposeClimb: (job, { skill, gain, declined, broken }) =>
-      withinJob(project, job, async (signal) => {
+      withinJob(job, async (signal) => {
         if (!skill) return { outcome: broken ? 'failed' : 'unchanged', reason: declined.join(' ') };
         const before = await project.skillAt(job.commit, job.skill);
         return proveAndPropose(
@@ -87,7 +87,7 @@ export function createGraduationActivities(project: Project): GraduationActiviti
       }),
 
     graduate: (job, { best, subject, finished }, climbed) =>
-      withinJob(project, job, async (signal) => {
+      withinJob(job, async (signal) => {
         const judged = await artifacts.getJson<Judged>(best?.judged ?? '');
         const { strategy, playbook } = await artifacts.getJson<Skill>(subject);
         const proved = climbed?.skill ? await artifacts.getJson<Skill>(climbed.skill) : judged.skill;

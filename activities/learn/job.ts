@@ -1,4 +1,4 @@
-// What every activity of a learning loop needs: its models, its files, and a watch for the user's cancel.
+// What every activity of a learning loop needs: its models, its limits and its files.
 import { ApplicationFailure } from '@temporalio/common';
 import type { Stage } from '../../engine/browser/stage.js';
 import type { Role } from '../../engine/learning/model/access.js';
@@ -6,13 +6,10 @@ import { ledgerFor } from '../../engine/learning/model/ledger.js';
 import type { Model } from '../../engine/learning/model/model.js';
 import type { Settings } from '../../engine/skill/settings.js';
 import type { Skill } from '../../engine/skill/skill.js';
-import { type Job, LEARNING_CANCELLED, type Limits } from '../../workflows/learn/messages.js';
+import type { Job, Limits } from '../../workflows/learn/messages.js';
 import { withHeartbeat } from '../heartbeat.js';
 import type { Project } from '../project.js';
 import { withSlot } from '../slots.js';
-import { isCancelRequested } from './controls.js';
-
-const CANCEL_POLL_MS = 500;
 
 /** A heal has the heals' cap. Either kind of job has a cap even where the user has set none. */
 export function limitsOf({ learning, spend }: Settings, asked: Partial<Limits> = {}, isHeal = false): Limits {
@@ -61,28 +58,7 @@ function classifyModelError(error: unknown, job: Pick<Job, 'heal'>): unknown {
   });
 }
 
-export function withinJob<T>(
-  { store }: Project,
-  job: Pick<Job, 'id' | 'heal'>,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  return withHeartbeat(async (lost) => {
-    const stop = new AbortController();
-    const look = async (): Promise<void> => {
-      if (lost.aborted) stop.abort(lost.reason);
-      else if (await isCancelRequested(store, job.id).catch(() => false)) {
-        stop.abort(ApplicationFailure.nonRetryable('The loop was cancelled.', LEARNING_CANCELLED));
-      }
-    };
-    const watch = setInterval(look, CANCEL_POLL_MS);
-    try {
-      await look();
-      stop.signal.throwIfAborted();
-      return await work(stop.signal);
-    } catch (error) {
-      throw stop.signal.aborted ? stop.signal.reason : classifyModelError(error, job);
-    } finally {
-      clearInterval(watch);
-    }
-  });
+/** As `withHeartbeat`, and tells Temporal which errors of the model's API to retry, and when. */
+export function withinJob<T>(job: Pick<Job, 'heal'>, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return withHeartbeat((signal) => work(signal).catch((error) => Promise.reject(classifyModelError(error, job))));
 }

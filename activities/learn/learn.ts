@@ -13,8 +13,8 @@ import type { Skill } from '../../engine/skill/skill.js';
 import type { ArtifactRef } from '../../engine/store/records.js';
 import type { Job, Progress, Teaching, Trial } from '../../workflows/learn/messages.js';
 import type { Project } from '../project.js';
-import { hintsFor } from './controls.js';
 import { createGraduationActivities, type GraduationActivities } from './graduation.js';
+import { hintReader } from './hints.js';
 import { fileOf, limitsOf, modelFor, onStage, payerOf, withinJob } from './job.js';
 import { createRecordActivities, type RecordActivities } from './records.js';
 
@@ -34,9 +34,9 @@ export interface LearnActivities extends RecordActivities, GraduationActivities 
   /** Returns the skill with its drafted contract. */
   draftContract(job: Job, progress: Progress): Promise<ArtifactRef>;
   /** Returns the trace. */
-  attemptTask(job: Job, number: number, subject: ArtifactRef): Promise<ArtifactRef>;
+  attemptTask(job: Job, number: number, subject: ArtifactRef, hints: string[]): Promise<ArtifactRef>;
   judgeAttempt(job: Job, number: number, subject: ArtifactRef, trace: ArtifactRef): Promise<Trial>;
-  teachLesson(job: Job, trial: Trial, subject: ArtifactRef, rolledBack: boolean): Promise<Teaching>;
+  teachLesson(job: Job, trial: Trial, subject: ArtifactRef, rolledBack: boolean, hints: string[]): Promise<Teaching>;
   repairWithModel(request: RepairRequest): Promise<RepairResult>;
 }
 
@@ -78,7 +78,7 @@ export function createLearnActivities(project: Project): LearnActivities {
     ...createGraduationActivities(project),
 
     draftContract: (job, progress) =>
-      withinJob(project, job, async (signal) => {
+      withinJob(job, async (signal) => {
         const { draftContract } = await import('../../engine/learning/drafter.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(progress.subject);
@@ -86,7 +86,7 @@ export function createLearnActivities(project: Project): LearnActivities {
           await bench.start();
           return draftContract(model, bench, {
             maxTurns: job.limits.turns,
-            hints: () => hintsFor(store, job.id),
+            hints: hintReader(project),
             signal,
           });
         });
@@ -99,22 +99,22 @@ export function createLearnActivities(project: Project): LearnActivities {
         return artifacts.putJson(fileOf(job, 'drafted.json'), withTerms(skill, ending.answer));
       }),
 
-    attemptTask: (job, number, subject) =>
-      withinJob(project, job, async (signal) => {
+    attemptTask: (job, number, subject, known) =>
+      withinJob(job, async (signal) => {
         const { attempt } = await import('../../engine/learning/doer.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(subject);
         const inputs = job.heal?.inputs ?? practiceInputs(await project.stage(), skill);
         const trace = await atBench(skill, { inputs, folder: fileOf(job, number), signal }, async (bench) => {
           await bench.start();
-          const hints = () => hintsFor(store, job.id);
+          const hints = hintReader(project, known);
           return attempt(model, bench, { maxTurns: job.limits.turns, breakage: job.heal, afresh: true, hints, signal });
         });
         return artifacts.putJson(fileOf(job, number, 'trace.json'), trace);
       }),
 
     judgeAttempt: (job, number, subject, traceRef) =>
-      withinJob(project, job, async (signal) => {
+      withinJob(job, async (signal) => {
         const { judge, scoreOf } = await import('../../engine/learning/judge.js');
         const trace = await artifacts.getJson<Trace>(traceRef);
         const skill = await artifacts.getJson<Skill>(subject);
@@ -124,8 +124,8 @@ export function createLearnActivities(project: Project): LearnActivities {
         return { number, trace: traceRef, judged: ref, passed: judged.verdict.passed, score };
       }),
 
-    teachLesson: (job, trial, subject, rolledBack) =>
-      withinJob(project, job, async (signal) => {
+    teachLesson: (job, trial, subject, rolledBack, hints = []) =>
+      withinJob(job, async (signal) => {
         const { teach } = await import('../../engine/learning/teacher.js');
         const judged = await artifacts.getJson<Judged>(trial.judged);
         const review = {
@@ -135,7 +135,7 @@ export function createLearnActivities(project: Project): LearnActivities {
           verdict: judged.verdict,
           objective: job.objective,
           earlier: (await learnings.get(job.id))?.iterations ?? [],
-          hints: await hintsFor(store, job.id),
+          hints,
           rolledBack,
         };
         const { lesson, skill, turns } = await teach(
@@ -159,7 +159,7 @@ export function createLearnActivities(project: Project): LearnActivities {
       }),
 
     repairWithModel: (request) =>
-      withinJob(project, { id: request.healId, heal: request }, async (signal) => {
+      withinJob({ heal: request }, async (signal) => {
         const { candidate, summary } = await repair(request, signal).catch((error: Error) => {
           if (!['SpendRefused', 'SetupError'].includes(error.name)) throw error;
           return { candidate: undefined, summary: `Stopped: ${error.message}` };

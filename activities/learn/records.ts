@@ -16,8 +16,8 @@ import type {
 } from '../../workflows/learn/messages.js';
 import { withHeartbeat } from '../heartbeat.js';
 import type { Project } from '../project.js';
-import { keepProgress, requestCancel } from './controls.js';
 import { fileOf, limitsOf, payerOf } from './job.js';
+import { keepProgress } from './progress.js';
 
 export interface RecordActivities {
   beginLearning(request: LearnRequest, id: string, workflowId: string): Promise<{ job: Job; progress: Progress }>;
@@ -65,8 +65,7 @@ export function createRecordActivities(project: Project): RecordActivities {
         const mode = request.mode ?? (heal ? 'learn' : 'climb');
         const earlier = progress.from === undefined ? undefined : await learnings.get(progress.from);
         if (earlier?.status === 'learning') {
-          // Its command may have been killed. If it is alive after all, two loops must not share one progress.
-          await requestCancel(store, earlier.id);
+          // The client has cancelled it if it was running. If its command was killed, nothing else closes its record.
           await learnings.update(earlier.id, {
             status: 'cancelled',
             endedAt: Date.now(),

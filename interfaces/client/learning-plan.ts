@@ -1,6 +1,7 @@
 // Decides what "learn this" means for a name: draft a contract, learn to one, carry on, or climb.
-import { keptProgress } from '../../activities/learn/controls.js';
+
 import { fileOf } from '../../activities/learn/job.js';
+import { keptProgress } from '../../activities/learn/progress.js';
 import type { Project } from '../../activities/project.js';
 import { UsageError } from '../../engine/errors.js';
 import { hasModel, modelNames, noModel } from '../../engine/learning/model/access.js';

@@ -1,12 +1,14 @@
 // Learning, for the library: start a loop, follow it, send it a hint, cancel it.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { addHint, requestCancel } from '../../activities/learn/controls.js';
+import type { WorkflowHandle } from '@temporalio/client';
+import type { Project } from '../../activities/project.js';
 import { UsageError } from '../../engine/errors.js';
 import type { Contract } from '../../engine/skill/contract.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import type { LearningRecord } from '../../engine/store/records.js';
-import { CONFIRM_SIGNAL, DRAFT_QUERY, type LearnResult } from '../../workflows/learn/messages.js';
+import { sendToWorkflow } from '../../worker/find-workflow.js';
+import { LEARN_MESSAGES, type LearnResult } from '../../workflows/learn/messages.js';
 import { rethrowPlainly } from './failures.js';
 import { type LearnTask, planLearning } from './learning-plan.js';
 import type { Belay } from './types.js';
@@ -30,52 +32,92 @@ export interface LearningHandle {
 
 type Connection = Pick<Belay, 'project' | 'temporal'>;
 
-const POLL_MS = 300;
+/** The pause before the workflow is asked again, after a request that failed. */
+const RETRY_MS = 1_000;
 const MAX_HINT_LENGTH = 2000;
+
+/** False if the loop's workflow is not running, as when its command was killed. */
+function sendToLoop(
+  project: Project,
+  { skill, id, workflowId = project.names.learn(skill, id) }: LearningRecord,
+  send: (workflow: WorkflowHandle) => Promise<unknown>,
+): Promise<boolean> {
+  return sendToWorkflow(project, workflowId, send);
+}
+
+/** Shows each change of the loop's record, and has its drafted contract confirmed, until the workflow has ended. */
+async function follow(
+  { store }: Project,
+  id: string,
+  workflow: WorkflowHandle,
+  ended: Promise<unknown>,
+  { onProgress, confirm }: Pick<LearnOptions, 'onProgress' | 'confirm'>,
+): Promise<void> {
+  let shown = '';
+  async function show(): Promise<void> {
+    const record = await store.learnings.get(id);
+    if (record && JSON.stringify(record) !== shown) onProgress?.(record);
+    shown = JSON.stringify(record);
+  }
+
+  let asked = false;
+  /** False if the workflow could not be asked for its draft. */
+  async function confirmDraft(): Promise<boolean> {
+    if (!confirm || asked) return true;
+    const draft = await workflow.query<string | undefined>(LEARN_MESSAGES.draft).catch(() => false as const);
+    if (!draft) return draft !== false;
+    asked = true;
+    const { contract } = await store.artifacts.getJson<Skill>(draft);
+    await workflow.signal(LEARN_MESSAGES.confirm, await confirm(contract)).catch((error) => {
+      // It was cancelled, or gave up waiting, while the person was reading.
+      if (error.name !== 'WorkflowNotFoundError') throw error;
+    });
+    return true;
+  }
+
+  const over = ended.catch(() => undefined).then(() => undefined);
+  for (let seen = 0; ; ) {
+    const change = workflow.executeUpdate<number | undefined, [number]>(LEARN_MESSAGES.nextChange, { args: [seen] });
+    const revision = await Promise.race([over, change.catch(() => sleep(RETRY_MS, seen))]);
+    await show();
+    if (revision === undefined) return;
+    if (await confirmDraft()) seen = revision;
+    else await sleep(RETRY_MS);
+  }
+}
 
 export async function startLearning(
   belay: Connection,
   skill: string,
   options: LearnOptions = {},
 ): Promise<LearningHandle> {
-  const { names, store } = belay.project;
+  const { project } = belay;
+  const { onProgress, signal } = options;
   const id = randomUUID();
-  const plan = await planLearning(belay.project, skill, id, options);
-  let unconfirmed = plan.mode === 'draft' && options.confirm !== undefined;
-  const workflowId = names.learn(skill, id);
-  const { workflow } = await belay.temporal();
-  const handle = await workflow.start('learn', {
+  const plan = await planLearning(project, skill, id, options);
+  const confirm = plan.mode === 'draft' ? options.confirm?.bind(options) : undefined;
+  const client = await belay.temporal();
+
+  // Two loops must not share one progress.
+  const earlier = plan.progress?.from && (await project.store.learnings.get(plan.progress.from));
+  if (earlier && earlier.status === 'learning') await sendToLoop(project, earlier, (loop) => loop.cancel());
+
+  const workflowId = project.names.learn(skill, id);
+  const workflow = await client.workflow.start('learn', {
     workflowId,
-    taskQueue: names.queues.control,
-    args: [{ ...plan, confirm: unconfirmed }],
+    taskQueue: project.names.queues.control,
+    args: [{ ...plan, confirm: confirm !== undefined }],
   });
 
-  let shown = '';
-  let cancelled = false;
-  async function look(): Promise<void> {
-    if (options.signal?.aborted && !cancelled) {
-      cancelled = true;
-      await handle.cancel();
-    }
-    const record = await store.learnings.get(id);
-    if (record && JSON.stringify(record) !== shown) options.onProgress?.(record);
-    shown = JSON.stringify(record);
-    // The query is unknown to the workflow until its draft is ready.
-    const draft =
-      unconfirmed && !cancelled && (await handle.query<string | undefined>(DRAFT_QUERY).catch(() => undefined));
-    if (!draft) return;
-    unconfirmed = false;
-    const { contract } = await store.artifacts.getJson<Skill>(draft);
-    await handle.signal(CONFIRM_SIGNAL, await options.confirm?.(contract));
-  }
-
+  const cancel = (): void => void workflow.cancel().catch(() => undefined);
   async function result(): Promise<LearnResult> {
-    const ended: Promise<LearnResult> = handle.result().catch(rethrowPlainly);
-    const over = ended.then(() => true);
-    over.catch(() => {});
-    while (!(await Promise.race([over, sleep(POLL_MS, false)]))) await look();
-    [unconfirmed, cancelled] = [false, true];
-    await look();
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel, { once: true });
+    const ended: Promise<LearnResult> = workflow
+      .result()
+      .catch(rethrowPlainly)
+      .finally(() => signal?.removeEventListener('abort', cancel));
+    if (onProgress || confirm) await follow(project, id, workflow, ended, { onProgress, confirm });
     return ended;
   }
   return { id, workflowId, result };
@@ -85,9 +127,11 @@ export async function learn(belay: Connection, skill: string, options?: LearnOpt
   return (await startLearning(belay, skill, options)).result();
 }
 
+const notRunning = (skill: string): UsageError => new UsageError(`"${skill}" is not being learned now.`);
+
 async function runningLoop({ project }: Pick<Belay, 'project'>, skill: string): Promise<LearningRecord> {
   const [record] = await project.store.learnings.list({ skill, limit: 1 });
-  if (record?.status !== 'learning') throw new UsageError(`"${skill}" is not being learned now.`);
+  if (record?.status !== 'learning') throw notRunning(skill);
   return record;
 }
 
@@ -95,14 +139,21 @@ async function runningLoop({ project }: Pick<Belay, 'project'>, skill: string): 
 export async function hint(belay: Pick<Belay, 'project'>, skill: string, text: string): Promise<string> {
   if (text.trim() === '' || text.length > MAX_HINT_LENGTH)
     throw new UsageError(`A hint has 1 to ${MAX_HINT_LENGTH} characters.`);
-  const { id } = await runningLoop(belay, skill);
-  await addHint(belay.project.store, id, text.trim());
-  return id;
+  const loop = await runningLoop(belay, skill);
+  const sent = await sendToLoop(belay.project, loop, (workflow) => workflow.signal(LEARN_MESSAGES.hint, text.trim()));
+  if (!sent) throw notRunning(skill);
+  return loop.id;
 }
 
 /** Returns the loop's id at once. The loop stops within a moment, and keeps its progress. */
 export async function cancelLearning(belay: Pick<Belay, 'project'>, skill: string): Promise<string> {
-  const { id } = await runningLoop(belay, skill);
-  await requestCancel(belay.project.store, id);
-  return id;
+  const { project } = belay;
+  const loop = await runningLoop(belay, skill);
+  if (!(await sendToLoop(project, loop, (workflow) => workflow.cancel()))) {
+    // Its command was killed, so nothing else will close its record.
+    await project.store.learnings.update(loop.id, ({ status }) =>
+      status === 'learning' ? { status: 'cancelled', endedAt: Date.now() } : {},
+    );
+  }
+  return loop.id;
 }

@@ -5,34 +5,21 @@
 import {
   type ActivityInterfaceFor,
   CancellationScope,
-  condition,
-  defineQuery,
-  defineSignal,
   isCancellation,
   proxyActivities,
-  setHandler,
   uuid4,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { LearnActivities } from '../../activities/learn/learn.js';
 import { type Learner, study } from '../../engine/learning/policy.js';
 import { local, names, PRIORITY, reasonOf, rethrowUnlessFailure, retryWhileBusy, typeOf } from '../proxies.js';
-import {
-  CONFIRM_SIGNAL,
-  type Conclusion,
-  DRAFT_QUERY,
-  type Job,
-  LEARNING_CANCELLED,
-  type LearnRequest,
-  type LearnResult,
-  type Progress,
-  type Teaching,
-  type Trial,
-} from './messages.js';
+import { Controls } from './controls.js';
+import type { Conclusion, Job, LearnRequest, LearnResult, Progress, Teaching, Trial } from './messages.js';
 
 type Activities = ActivityInterfaceFor<LearnActivities>;
 
 export async function learn(request: LearnRequest): Promise<LearnResult> {
+  const controls = new Controls();
   const durations = await local.durations();
   const use = proxyActivities<LearnActivities>({
     taskQueue: names().queues.browser,
@@ -47,19 +34,24 @@ export async function learn(request: LearnRequest): Promise<LearnResult> {
     use.beginLearning(request, request.id ?? uuid4(), workflowInfo().workflowId),
   );
 
+  controls.changed();
+
   let conclusion: Conclusion;
   try {
     if (job.mode === 'draft') progress.subject = await retryWhileBusy(() => use.draftContract(job, progress));
     if (job.mode === 'climb') conclusion = await climb(use, job, progress);
-    else if (request.confirm && !(await isConfirmed(progress.subject, durations.approval))) {
+    else if (request.confirm && !(await controls.isConfirmed(progress.subject, durations.approval))) {
       conclusion = { outcome: 'cancelled', reason: 'The contract was not confirmed.' };
-    } else conclusion = await learnTask(use, job, progress);
+    } else conclusion = await learnTask(use, job, progress, controls);
   } catch (error) {
     if (!isCancellation(error)) rethrowUnlessFailure(error);
     conclusion = wasCancelled(error) ? { outcome: 'cancelled' } : { outcome: 'needs-human', reason: reasonOf(error) };
   }
-  return CancellationScope.nonCancellable(() => use.endLearning(job, conclusion));
+  return CancellationScope.nonCancellable(() => use.endLearning(job, conclusion).finally(() => controls.close()));
 }
+
+/** In histories of version 0.1.0, a cancellation is an activity's failure of this type. */
+const LEARNING_CANCELLED = 'LearningCancelled';
 
 function wasCancelled(error: unknown): boolean {
   return isCancellation(error) || typeOf(error) === LEARNING_CANCELLED;
@@ -70,18 +62,8 @@ async function climb(use: Activities, job: Job, progress: Progress): Promise<Con
   return retryWhileBusy(() => use.proposeClimb(job, climbed));
 }
 
-async function isConfirmed(draft: string, patienceMs: number): Promise<boolean> {
-  let answer: boolean | undefined;
-  setHandler(defineQuery<string | undefined>(DRAFT_QUERY), () => (answer === undefined ? draft : undefined));
-  setHandler(defineSignal<[boolean]>(CONFIRM_SIGNAL), (confirmed) => {
-    answer = confirmed;
-  });
-  await condition(() => answer !== undefined, patienceMs);
-  return answer === true;
-}
-
 /** Only a candidate that the verifier passed can graduate, however the loop comes to its end. */
-async function learnTask(use: Activities, job: Job, progress: Progress): Promise<Conclusion> {
+async function learnTask(use: Activities, job: Job, progress: Progress, controls: Controls): Promise<Conclusion> {
   if (job.heal?.failure.inLogin)
     return { outcome: 'failed', reason: 'Learning the task again cannot mend a shared login.' };
   await use.saveProgress(job, progress);
@@ -92,7 +74,7 @@ async function learnTask(use: Activities, job: Job, progress: Progress): Promise
   let ending = `It has used every iteration that it was allowed (${iterations}).`;
   try {
     const options = { iterations, objective, stopAtFirstPass: job.heal !== undefined };
-    const stuck = await study(learnerOf(use, job, progress), progress, options);
+    const stuck = await study(learnerOf(use, job, progress, controls), progress, options);
     if (stuck) ending = `The teacher sees no way on: ${stuck}`;
   } catch (error) {
     rethrowUnlessFailure(error);
@@ -106,14 +88,21 @@ async function learnTask(use: Activities, job: Job, progress: Progress): Promise
 }
 
 /** Each part is an activity, so a lost worker repeats only the part that it was in. */
-function learnerOf(use: Activities, job: Job, progress: Progress): Learner<string, Trial, Teaching> {
+function learnerOf(
+  use: Activities,
+  job: Job,
+  progress: Progress,
+  controls: Controls,
+): Learner<string, Trial, Teaching> {
   return {
     async attempt(number, subject) {
-      const trace = await retryWhileBusy(() => use.attemptTask(job, number, subject));
+      const trace = await retryWhileBusy(() => use.attemptTask(job, number, subject, controls.hints));
       return retryWhileBusy(() => use.judgeAttempt(job, number, subject, trace));
     },
-    teach: (trial, subject, rolledBack) => use.teachLesson(job, trial, subject, rolledBack),
-    record: (trial, teaching) =>
-      CancellationScope.nonCancellable(() => use.saveProgress(job, progress, { trial, teaching })),
+    teach: (trial, subject, rolledBack) => use.teachLesson(job, trial, subject, rolledBack, controls.hints),
+    async record(trial, teaching) {
+      await CancellationScope.nonCancellable(() => use.saveProgress(job, progress, { trial, teaching }));
+      controls.changed();
+    },
   };
 }

@@ -84,8 +84,15 @@ export interface LearnResult extends Omit<Conclusion, 'published'> {
   tried: Breakage['tried'];
 }
 
-export const CONFIRM_SIGNAL = 'confirm';
-/** Answers with the drafted skill while the workflow waits for `confirm`. */
-export const DRAFT_QUERY = 'draft';
-/** The type of an activity's failure when the user has cancelled the loop through the store. */
-export const LEARNING_CANCELLED = 'LearningCancelled';
+export const LEARN_MESSAGES = {
+  /** Signal: advice for the doer and the teacher. */
+  hint: 'hint',
+  /** Query: every hint so far. */
+  hints: 'hints',
+  /** Query: the drafted skill, while the workflow waits for `confirm`. */
+  draft: 'draft',
+  /** Signal: whether the drafted contract is accepted. */
+  confirm: 'confirm',
+  /** Update: takes the last revision seen, and answers with a later one, or with nothing once the loop has ended. */
+  nextChange: 'nextChange',
+} as const;

@@ -63,7 +63,7 @@ function describe(result: LearnResult, canResume: boolean): string[] {
 
 async function run(belay: Belay, name: string, options: Options): Promise<void> {
   const { learn, cancelLearning } = await import('../../client/learning.js');
-  const { keptProgress } = await import('../../../activities/learn/controls.js');
+  const { keptProgress } = await import('../../../activities/learn/progress.js');
   const file = options.contract;
   const contract =
     file === undefined
