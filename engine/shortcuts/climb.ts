@@ -9,11 +9,11 @@ import { sameData } from '../skill/diff.js';
 import { todayIn } from '../skill/inputs.js';
 import { type FastRoute, hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
+import { variations } from '../verify/other-inputs.js';
 import { sampleInputs, samplesOf, verify } from '../verify/verify.js';
 import { measure } from './measure.js';
 import { MOVES, type Move } from './moves.js';
 import { apiRoutes, changesSite, urlRoutes } from './routes.js';
-import { variations } from '../verify/other-inputs.js';
 import { inputsUsedBy, type Walk, walk } from './walk.js';
 
 export interface Climb {

@@ -1,10 +1,10 @@
 // A learning loop's record in the store, which the terminal's table and the dashboard both read.
 
-import type { Judged } from '../engine/learning/judge.js';
-import { modelNames } from '../engine/learning/model/access.js';
-import type { Trace } from '../engine/learning/trace.js';
-import type { Skill } from '../engine/skill/skill.js';
-import type { Iteration } from '../engine/store/records.js';
+import type { Judged } from '../../engine/learning/judge.js';
+import { modelNames } from '../../engine/learning/model/access.js';
+import type { Trace } from '../../engine/learning/trace.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { Iteration } from '../../engine/store/records.js';
 import type {
   Conclusion,
   Job,
@@ -13,11 +13,11 @@ import type {
   Progress,
   Teaching,
   Trial,
-} from '../workflows/learn-messages.js';
-import { attend } from './attend.js';
-import { keepProgress, requestCancel } from './learn-desk.js';
-import { fileOf, limitsOf, payerOf } from './learn-job.js';
-import type { Project } from './project.js';
+} from '../../workflows/learn/messages.js';
+import { withHeartbeat } from '../heartbeat.js';
+import type { Project } from '../project.js';
+import { fileOf, limitsOf, payerOf } from './job.js';
+import { keepProgress } from './progress.js';
 
 export interface RecordActivities {
   beginLearning(request: LearnRequest, id: string, workflowId: string): Promise<{ job: Job; progress: Progress }>;
@@ -55,7 +55,7 @@ export function createRecordActivities(project: Project): RecordActivities {
 
   return {
     beginLearning: (request, id, workflowId) =>
-      attend(async () => {
+      withHeartbeat(async () => {
         const { skill, commit, heal, objective = 'reliability' } = request;
         const progress = request.progress ?? {
           subject: await artifacts.putJson(fileOf({ id }, 'subject.json'), await project.skillAt(commit, skill)),
@@ -65,8 +65,7 @@ export function createRecordActivities(project: Project): RecordActivities {
         const mode = request.mode ?? (heal ? 'learn' : 'climb');
         const earlier = progress.from === undefined ? undefined : await learnings.get(progress.from);
         if (earlier?.status === 'learning') {
-          // Its command may have been killed. If it is alive after all, two loops must not share one progress.
-          await requestCancel(store, earlier.id);
+          // The client has cancelled it if it was running. If its command was killed, nothing else closes its record.
           await learnings.update(earlier.id, {
             status: 'cancelled',
             endedAt: Date.now(),
@@ -88,7 +87,7 @@ export function createRecordActivities(project: Project): RecordActivities {
       }),
 
     saveProgress: (job, progress, last) =>
-      attend(async () => {
+      withHeartbeat(async () => {
         if (!job.heal) await keepProgress(store, job.skill, progress);
         if (!last) return;
         const row = await rowOf(progress, last.trial, last.teaching);
@@ -100,7 +99,7 @@ export function createRecordActivities(project: Project): RecordActivities {
       }),
 
     endLearning: (job, { published, ...conclusion }) =>
-      attend(async () => {
+      withHeartbeat(async () => {
         const { id, skill } = job;
         const { outcome } = conclusion;
         const iterations = (await learnings.get(id))?.iterations ?? [];
@@ -119,7 +118,7 @@ export function createRecordActivities(project: Project): RecordActivities {
       }),
 
     settleLearnings: () =>
-      attend(async () => {
+      withHeartbeat(async () => {
         for (const { id, published } of await learnings.list({ status: 'proposed' })) {
           const state = published && (await (await project.forge()).inspect(published)).state;
           if (state === 'merged') await learnings.update(id, { status: 'learned' });

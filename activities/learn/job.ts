@@ -1,18 +1,15 @@
-// What every activity of a learning loop needs: its models, its files, and a watch for the user's cancel.
+// What every activity of a learning loop needs: its models, its limits and its files.
 import { ApplicationFailure } from '@temporalio/common';
-import type { Stage } from '../engine/browser/stage.js';
-import type { Role } from '../engine/learning/model/access.js';
-import { ledgerFor } from '../engine/learning/model/ledger.js';
-import type { Model } from '../engine/learning/model/model.js';
-import type { Settings } from '../engine/skill/settings.js';
-import type { Skill } from '../engine/skill/skill.js';
-import { type Job, LEARNING_CANCELLED, type Limits } from '../workflows/learn-messages.js';
-import { attend } from './attend.js';
-import { isCancelRequested } from './learn-desk.js';
-import type { Project } from './project.js';
-import { withSlot } from './slots.js';
-
-const CANCEL_POLL_MS = 500;
+import type { Stage } from '../../engine/browser/stage.js';
+import type { Role } from '../../engine/learning/model/access.js';
+import { ledgerFor } from '../../engine/learning/model/ledger.js';
+import type { Model } from '../../engine/learning/model/model.js';
+import type { Settings } from '../../engine/skill/settings.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { Job, Limits } from '../../workflows/learn/messages.js';
+import { withHeartbeat } from '../heartbeat.js';
+import type { Project } from '../project.js';
+import { withSlot } from '../slots.js';
 
 /** A heal has the heals' cap. Either kind of job has a cap even where the user has set none. */
 export function limitsOf({ learning, spend }: Settings, asked: Partial<Limits> = {}, isHeal = false): Limits {
@@ -32,7 +29,7 @@ export async function modelFor(
   job: Pick<Job, 'id' | 'skill' | 'heal' | 'limits'>,
   role: Role,
 ): Promise<Model> {
-  const { openModel } = await import('../engine/learning/model/model.js');
+  const { openModel } = await import('../../engine/learning/model/model.js');
   const { store, settings, env } = project;
   const caps = { ...settings.spend, perHeal: job.limits.dollars };
   return openModel(role, settings.models, env, ledgerFor(store.spend, { skill: job.skill, job: payerOf(job) }, caps));
@@ -61,28 +58,7 @@ function classifyModelError(error: unknown, job: Pick<Job, 'heal'>): unknown {
   });
 }
 
-export function attendJob<T>(
-  { store }: Project,
-  job: Pick<Job, 'id' | 'heal'>,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  return attend(async (lost) => {
-    const stop = new AbortController();
-    const look = async (): Promise<void> => {
-      if (lost.aborted) stop.abort(lost.reason);
-      else if (await isCancelRequested(store, job.id).catch(() => false)) {
-        stop.abort(ApplicationFailure.nonRetryable('The loop was cancelled.', LEARNING_CANCELLED));
-      }
-    };
-    const watch = setInterval(look, CANCEL_POLL_MS);
-    try {
-      await look();
-      stop.signal.throwIfAborted();
-      return await work(stop.signal);
-    } catch (error) {
-      throw stop.signal.aborted ? stop.signal.reason : classifyModelError(error, job);
-    } finally {
-      clearInterval(watch);
-    }
-  });
+/** As `withHeartbeat`, and tells Temporal which errors of the model's API to retry, and when. */
+export function withinJob<T>(job: Pick<Job, 'heal'>, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return withHeartbeat((signal) => work(signal).catch((error) => Promise.reject(classifyModelError(error, job))));
 }

@@ -1,10 +1,10 @@
 // What the learn workflow is sent and gives back. Skills, traces and notes travel as references.
 
-import type { Measure } from '../engine/forge/proposal.js';
-import type { Breakage } from '../engine/learning/briefing.js';
-import type { Objective, Score } from '../engine/learning/objective.js';
-import type { Move } from '../engine/shortcuts/moves.js';
-import type { ArtifactRef, LearningRecord } from '../engine/store/records.js';
+import type { Measure } from '../../engine/forge/proposal.js';
+import type { Breakage } from '../../engine/learning/briefing.js';
+import type { Objective } from '../../engine/learning/objective.js';
+import type { Advice, LoopState, ScoredAttempt } from '../../engine/learning/policy.js';
+import type { ArtifactRef, LearningRecord } from '../../engine/store/records.js';
 
 export interface Limits {
   iterations: number;
@@ -35,35 +35,20 @@ export interface Job extends Required<Pick<LearnRequest, 'skill' | 'commit' | 'i
 }
 
 /** All that a later loop needs to carry on. */
-export interface Progress {
-  /** The skill, with its contract and the notes so far. */
-  subject: ArtifactRef;
+export interface Progress extends LoopState<ArtifactRef, ArtifactRef> {
   /** The loop that got this far, whose iterations the next one continues. */
   from?: string;
-  finished: number;
-  best?: { judged: ArtifactRef; score: Score; subject: ArtifactRef };
-  /** The shortcuts that the teacher has asked for. */
-  moves: Move[];
 }
 
-/** One attempt, once the verifier has spoken. */
-export interface Trial {
+export interface Trial extends ScoredAttempt<ArtifactRef> {
   number: number;
   trace: ArtifactRef;
-  judged: ArtifactRef;
-  passed: boolean;
-  score: Score;
 }
 
-export interface Teaching {
-  subject: ArtifactRef;
+export interface Teaching extends Advice<ArtifactRef> {
   hypothesis: string;
-  converged: boolean;
-  objection?: string;
-  stuck?: string;
   costUsd: number;
   modelCalls: number;
-  moves: Move[];
 }
 
 export interface Climbed {
@@ -99,8 +84,15 @@ export interface LearnResult extends Omit<Conclusion, 'published'> {
   tried: Breakage['tried'];
 }
 
-export const CONFIRM_SIGNAL = 'confirm';
-/** Answers with the drafted skill while the workflow waits for `confirm`. */
-export const DRAFT_QUERY = 'draft';
-/** The type of an activity's failure when the user has cancelled the loop through the store. */
-export const LEARNING_CANCELLED = 'LearningCancelled';
+export const LEARN_MESSAGES = {
+  /** Signal: advice for the doer and the teacher. */
+  hint: 'hint',
+  /** Query: every hint so far. */
+  hints: 'hints',
+  /** Query: the drafted skill, while the workflow waits for `confirm`. */
+  draft: 'draft',
+  /** Signal: whether the drafted contract is accepted. */
+  confirm: 'confirm',
+  /** Update: takes the last revision seen, and answers with a later one, or with nothing once the loop has ended. */
+  nextChange: 'nextChange',
+} as const;

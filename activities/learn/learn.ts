@@ -1,22 +1,22 @@
 // The parts of a learning loop, and a heal's third rung. The engine loads on first use: it brings Playwright and the SDK.
 
-import { SetupError } from '../engine/errors.js';
-import type { Breakage } from '../engine/learning/briefing.js';
-import type { Judged } from '../engine/learning/judge.js';
-import { hasModel } from '../engine/learning/model/access.js';
-import { practiceInputs } from '../engine/learning/samples.js';
-import { withTerms } from '../engine/learning/terms.js';
-import { costOfTurns, type Trace } from '../engine/learning/trace.js';
-import type { Workbench } from '../engine/learning/workbench.js';
-import type { Inputs } from '../engine/skill/contract.js';
-import type { Skill } from '../engine/skill/skill.js';
-import type { ArtifactRef } from '../engine/store/records.js';
-import type { Job, Progress, Teaching, Trial } from '../workflows/learn-messages.js';
-import { hintsFor } from './learn-desk.js';
-import { createGraduationActivities, type GraduationActivities } from './learn-graduation.js';
-import { attendJob, fileOf, limitsOf, modelFor, onStage, payerOf } from './learn-job.js';
-import { createRecordActivities, type RecordActivities } from './learn-records.js';
-import type { Project } from './project.js';
+import { SetupError } from '../../engine/errors.js';
+import type { Breakage } from '../../engine/learning/briefing.js';
+import type { Judged } from '../../engine/learning/judge.js';
+import { hasModel } from '../../engine/learning/model/access.js';
+import { practiceInputs } from '../../engine/learning/samples.js';
+import { withTerms } from '../../engine/learning/terms.js';
+import { costOfTurns, type Trace } from '../../engine/learning/trace.js';
+import type { Workbench } from '../../engine/learning/workbench.js';
+import type { Inputs } from '../../engine/skill/contract.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { ArtifactRef } from '../../engine/store/records.js';
+import type { Job, Progress, Teaching, Trial } from '../../workflows/learn/messages.js';
+import type { Project } from '../project.js';
+import { createGraduationActivities, type GraduationActivities } from './graduation.js';
+import { hintReader } from './hints.js';
+import { fileOf, limitsOf, modelFor, onStage, payerOf, withinJob } from './job.js';
+import { createRecordActivities, type RecordActivities } from './records.js';
 
 export interface RepairRequest extends Breakage {
   skill: string;
@@ -34,9 +34,9 @@ export interface LearnActivities extends RecordActivities, GraduationActivities 
   /** Returns the skill with its drafted contract. */
   draftContract(job: Job, progress: Progress): Promise<ArtifactRef>;
   /** Returns the trace. */
-  attemptTask(job: Job, number: number, subject: ArtifactRef): Promise<ArtifactRef>;
+  attemptTask(job: Job, number: number, subject: ArtifactRef, hints: string[]): Promise<ArtifactRef>;
   judgeAttempt(job: Job, number: number, subject: ArtifactRef, trace: ArtifactRef): Promise<Trial>;
-  teachLesson(job: Job, trial: Trial, subject: ArtifactRef, rolledBack: boolean): Promise<Teaching>;
+  teachLesson(job: Job, trial: Trial, subject: ArtifactRef, rolledBack: boolean, hints: string[]): Promise<Teaching>;
   repairWithModel(request: RepairRequest): Promise<RepairResult>;
 }
 
@@ -49,7 +49,7 @@ export function createLearnActivities(project: Project): LearnActivities {
     options: { inputs: Inputs; folder: string; signal: AbortSignal },
     work: (bench: Workbench) => Promise<T>,
   ): Promise<T> {
-    const { openWorkbench } = await import('../engine/learning/workbench.js');
+    const { openWorkbench } = await import('../../engine/learning/workbench.js');
     return onStage(project, skill, async (stage) => {
       const bench = await openWorkbench(stage, skill, { ...options, artifacts });
       return work(bench).finally(() => bench.close());
@@ -61,7 +61,7 @@ export function createLearnActivities(project: Project): LearnActivities {
     signal: AbortSignal,
   ): Promise<{ candidate?: ArtifactRef; summary: string }> {
     if (!hasModel(env)) return { summary: 'Not tried: it needs a model, and ANTHROPIC_API_KEY is not set.' };
-    const { repairSkill } = await import('../engine/learning/repairer.js');
+    const { repairSkill } = await import('../../engine/learning/repairer.js');
     const job = { id: request.healId, skill: request.skill, heal: request, limits: limitsOf(settings, {}, true) };
     const folder = `heals/${request.healId}/repair-${Date.now()}`;
     const skill = await project.skillAt(request.commit, request.skill);
@@ -78,15 +78,15 @@ export function createLearnActivities(project: Project): LearnActivities {
     ...createGraduationActivities(project),
 
     draftContract: (job, progress) =>
-      attendJob(project, job, async (signal) => {
-        const { draftContract } = await import('../engine/learning/drafter.js');
+      withinJob(job, async (signal) => {
+        const { draftContract } = await import('../../engine/learning/drafter.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(progress.subject);
         const ending = await atBench(skill, { inputs: {}, folder: fileOf(job, 'draft'), signal }, async (bench) => {
           await bench.start();
           return draftContract(model, bench, {
             maxTurns: job.limits.turns,
-            hints: () => hintsFor(store, job.id),
+            hints: hintReader(project),
             signal,
           });
         });
@@ -99,40 +99,34 @@ export function createLearnActivities(project: Project): LearnActivities {
         return artifacts.putJson(fileOf(job, 'drafted.json'), withTerms(skill, ending.answer));
       }),
 
-    attemptTask: (job, number, subject) =>
-      attendJob(project, job, async (signal) => {
-        const { attempt } = await import('../engine/learning/doer.js');
+    attemptTask: (job, number, subject, known) =>
+      withinJob(job, async (signal) => {
+        const { attempt } = await import('../../engine/learning/doer.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(subject);
         const inputs = job.heal?.inputs ?? practiceInputs(await project.stage(), skill);
         const trace = await atBench(skill, { inputs, folder: fileOf(job, number), signal }, async (bench) => {
           await bench.start();
-          const hints = () => hintsFor(store, job.id);
+          const hints = hintReader(project, known);
           return attempt(model, bench, { maxTurns: job.limits.turns, breakage: job.heal, afresh: true, hints, signal });
         });
         return artifacts.putJson(fileOf(job, number, 'trace.json'), trace);
       }),
 
     judgeAttempt: (job, number, subject, traceRef) =>
-      attendJob(project, job, async (signal) => {
-        const { judge } = await import('../engine/learning/judge.js');
+      withinJob(job, async (signal) => {
+        const { judge, scoreOf } = await import('../../engine/learning/judge.js');
         const trace = await artifacts.getJson<Trace>(traceRef);
         const skill = await artifacts.getJson<Skill>(subject);
         const judged = await onStage(project, skill, (stage) => judge(stage, skill, trace, signal));
-        const { passed, retries, durationMs } = judged.verdict;
-        const score = {
-          retries,
-          durationMs,
-          steps: judged.skill.playbook.steps.length,
-          costUsd: costOfTurns(trace.turns),
-        };
+        const score = scoreOf(judged, costOfTurns(trace.turns));
         const ref = await artifacts.putJson(fileOf(job, number, 'judged.json'), judged);
-        return { number, trace: traceRef, judged: ref, passed, score };
+        return { number, trace: traceRef, judged: ref, passed: judged.verdict.passed, score };
       }),
 
-    teachLesson: (job, trial, subject, rolledBack) =>
-      attendJob(project, job, async (signal) => {
-        const { teach } = await import('../engine/learning/teacher.js');
+    teachLesson: (job, trial, subject, rolledBack, hints = []) =>
+      withinJob(job, async (signal) => {
+        const { teach } = await import('../../engine/learning/teacher.js');
         const judged = await artifacts.getJson<Judged>(trial.judged);
         const review = {
           skill: await artifacts.getJson<Skill>(subject),
@@ -141,7 +135,7 @@ export function createLearnActivities(project: Project): LearnActivities {
           verdict: judged.verdict,
           objective: job.objective,
           earlier: (await learnings.get(job.id))?.iterations ?? [],
-          hints: await hintsFor(store, job.id),
+          hints,
           rolledBack,
         };
         const { lesson, skill, turns } = await teach(
@@ -165,7 +159,7 @@ export function createLearnActivities(project: Project): LearnActivities {
       }),
 
     repairWithModel: (request) =>
-      attendJob(project, { id: request.healId, heal: request }, async (signal) => {
+      withinJob({ heal: request }, async (signal) => {
         const { candidate, summary } = await repair(request, signal).catch((error: Error) => {
           if (!['SpendRefused', 'SetupError'].includes(error.name)) throw error;
           return { candidate: undefined, summary: `Stopped: ${error.message}` };

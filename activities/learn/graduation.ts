@@ -1,0 +1,110 @@
+// The end of a loop: shortcuts, the safety review, and the proposal.
+
+import type { Judged } from '../../engine/learning/judge.js';
+import { withNotes } from '../../engine/learning/notes.js';
+import { MOVES } from '../../engine/shortcuts/moves.js';
+import type { Skill } from '../../engine/skill/skill.js';
+import type { Climbed, Conclusion, Job, Progress } from '../../workflows/learn/messages.js';
+import type { Project } from '../project.js';
+import { type ProposalDraft, propose } from '../propose.js';
+import { fileOf, onStage, withinJob } from './job.js';
+
+export interface GraduationActivities {
+  climbSkill(job: Job, progress: Progress): Promise<Climbed>;
+  proposeClimb(job: Job, climbed: Climbed): Promise<Conclusion>;
+  /** Proposes the best candidate. For a heal, hands it over instead. */
+  graduate(job: Job, progress: Progress, climbed?: Climbed): Promise<Conclusion>;
+}
+
+/** Proposes what a loop or an MCP session has learned. A person asked for it, so an earlier refusal does not count. */
+export async function proposeLearned(
+  project: Project,
+  draft: ProposalDraft,
+  pageTexts?: string[],
+): Promise<Conclusion> {
+  const proposed = await propose(project, draft, { pageTexts, again: true });
+  if (proposed.status === 'blocked') return { outcome: 'needs-human', reason: proposed.reason };
+  const { status, published, findings } = proposed;
+  if (status === 'kept')
+    return { outcome: 'needs-human', reason: `People have commits on ${published.branch}, so it was left as it is.` };
+  return { outcome: 'proposed', published, climb: draft.climb, findings };
+}
+
+export function createGraduationActivities(project: Project): GraduationActivities {
+  const { artifacts, learnings, spend } = project.store;
+
+  /**
+   * The verifier's proof holds for the playbook that it judged, which is run once more, as the loop may have been
+   * resumed days later. A playbook that a shortcut has changed is proved anew.
+   */
+  async function proveAndPropose(
+    job: Job,
+    draft: Omit<ProposalDraft, 'base' | 'proof'>,
+    judged: Judged | undefined,
+    signal: AbortSignal,
+  ): Promise<Conclusion> {
+    const { verify } = await import('../../engine/verify/verify.js');
+    const { proveSkill } = await import('../../engine/verify/prove.js');
+    const { after, climb } = draft;
+    const earlier = judged?.verdict.proof;
+    const options = { route: after.playbook.fast ? 'fast' : 'ui', signal } as const;
+    const { proof, runs } = await onStage(project, after, async (stage) => {
+      if (!earlier || climb) return proveSkill(stage, after, { ...options, heldOut: earlier?.heldOut });
+      const { passed, runs } = await verify(stage, after, options);
+      return { proof: passed ? earlier : undefined, runs };
+    });
+    if (proof?.proved) return proposeLearned(project, { ...draft, base: job.commit, proof }, judged?.pageTexts);
+    const failure = runs.find(({ report }) => report.failure)?.report.failure;
+    return { outcome: 'failed', reason: `It no longer passes. ${failure?.message ?? ''}` };
+  }
+
+  return {
+    climbSkill: (job, { best, subject, moves }) =>
+      withinJob(job, async (signal) => {
+        const { climb } = await import('../../engine/shortcuts/climb.js');
+        const skill = best
+          ? (await artifacts.getJson<Judged>(best.judged)).skill
+          : await artifacts.getJson<Skill>(subject);
+        const asked = job.mode === 'climb' || job.objective === 'latency' || job.objective === 'steps' ? MOVES : moves;
+        const { gain, ...rest } = await onStage(project, skill, (stage) =>
+          climb(stage, skill, { moves: asked, signal }),
+        );
+        if (!gain) return rest;
+        const { skill: faster, ...measured } = gain;
+        return { ...rest, gain: measured, skill: await artifacts.putJson(fileOf(job, 'climbed.json'), faster) };
+      }),
+
+    proposeClimb: (job, { skill, gain, declined, broken }) =>
+      withinJob(job, async (signal) => {
+        if (!skill) return { outcome: broken ? 'failed' : 'unchanged', reason: declined.join(' ') };
+        const before = await project.skillAt(job.commit, job.skill);
+        return proveAndPropose(
+          job,
+          { kind: 'climb', before, after: await artifacts.getJson<Skill>(skill), climb: gain },
+          undefined,
+          signal,
+        );
+      }),
+
+    graduate: (job, { best, subject, finished }, climbed) =>
+      withinJob(job, async (signal) => {
+        const judged = await artifacts.getJson<Judged>(best?.judged ?? '');
+        const { strategy, playbook } = await artifacts.getJson<Skill>(subject);
+        const proved = climbed?.skill ? await artifacts.getJson<Skill>(climbed.skill) : judged.skill;
+        const after = withNotes(proved, { strategy, pitfalls: playbook.pitfalls });
+        if (job.heal) {
+          const { fixOf } = await import('../../engine/learning/repairer.js');
+          const hypothesis = (await learnings.get(job.id))?.iterations.findLast(({ kept }) => kept)?.hypothesis;
+          const fix = fixOf({ ...judged, skill: after }, hypothesis ?? '', job.heal, 'relearn');
+          return { outcome: 'learned', candidate: await artifacts.putJson(fileOf(job, 'candidate.json'), fix) };
+        }
+        const costUsd = await spend.total({ job: job.id });
+        return proveAndPropose(
+          job,
+          { kind: 'new-skill', after, climb: climbed?.gain, iterations: finished, costUsd },
+          judged,
+          signal,
+        );
+      }),
+  };
+}
