@@ -10,7 +10,7 @@ export async function heal(stage, skill, { inputs, failure }, onProgress) {
   if (found.cause !== 'drift') return { cause: `triage said ${found.cause}`, detail: found.reason };
   const { fix, tried } = await mend(stage, skill, found, { onProgress });
   if (!fix) return { cause: 'no fix found', detail: tried.map(({ summary }) => summary).join(' | ') };
-  const candidate = { ...skill, playbook: fix.playbook, anchors: fix.anchors };
+  const candidate = { ...skill, playbook: fix.playbook, anchors: fix.anchors, site: fix.site ?? skill.site };
   const proof = await prove(stage, skill, candidate, { intermittent: found.intermittent });
   return proof.proved ? { candidate, rung: fix.rung } : { cause: 'the fix was not proved', detail: proof.reason };
 }

@@ -1,17 +1,22 @@
 // The rungs that need no model: finds a playbook that works again, and takes its evidence. `prove` then judges it.
 
+import type { RunReport } from '../browser/report.js';
 import type { Stage } from '../browser/stage.js';
 import { sampleWith } from '../replay/judgement.js';
+import { replay } from '../replay/replay.js';
 import { climb } from '../shortcuts/climb.js';
 import type { Anchors } from '../skill/anchors.js';
+import type { Inputs } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Playbook, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
+import { readEvidence } from '../triage/evidence.js';
 import type { Ailment } from '../triage/reconcile.js';
 import type { Triage } from '../triage/triage.js';
 import { capture } from '../verify/capture.js';
 import { lostAchievement } from '../verify/kept.js';
+import { withNewLoginSign } from '../verify/login-sign.js';
 import { loginAsSkill, siteWithLogin } from '../verify/login-steps.js';
 import { maySubstitute } from '../verify/substitute.js';
 import { holds, whyNot } from '../verify/verify.js';
@@ -55,6 +60,7 @@ const MOST_SEARCHES = 4;
 const MOST_ATTEMPTS_TOLD = 12;
 const MOST_NOTES = 3;
 const NO_ANCHORS = 'These steps have no anchors to find their targets by. Once they work again, run: belay anchor';
+const NEW_SIGN = 'The site shows in another way that someone is logged in.';
 const NOTHING_TO_MEND = 'The playbook works as it is written.';
 
 /** The first change that only weak signals support and that nothing bears out. */
@@ -182,39 +188,73 @@ async function mendSteps(
   return undefined;
 }
 
-async function findFix(
+/** Mends the site's shared login: its steps, the sign that it has worked, or both. */
+async function mendLogin(
   stage: Stage,
   skill: Skill,
-  { inputs, report, ailing }: Triage,
+  { inputs, report, loggedIn }: Triage,
   options: MendOptions,
   tried: Attempt[],
 ): Promise<Fix | undefined> {
-  if (ailing) return treat(skill, ailing);
-  const { fast, ...byStepsOnly } = skill.playbook;
-  if (report.degraded && holds(report))
-    return reroute(stage, { ...skill, playbook: byStepsOnly }, report.degraded.message, options.signal);
-  const broken = {
+  const { playbook, anchors, site } = skill;
+  if (loggedIn && site?.login)
+    return {
+      playbook,
+      anchors,
+      site: { ...site, login: { ...site.login, loggedIn } },
+      rung: 're-anchor',
+      lesson: NEW_SIGN,
+    };
+  const broken = { ...brokenBy(inputs, report), expected: {}, inLogin: true };
+  for (const withSign of [true, false]) {
+    const fix = await mendSteps(stage, { ...broken, skill: loginAsSkill(skill, { withSign }) }, options, tried);
+    if (!fix) continue;
+    const mended = { ...skill, site: siteWithLogin(skill, fix) };
+    const signed = withSign ? mended : await withNewLoginSign(stage, mended, options.signal);
+    if (signed) return { ...fix, playbook, anchors, site: signed.site };
+  }
+  return undefined;
+}
+
+function brokenBy(inputs: Inputs, report: RunReport): Pick<Case, 'inputs' | 'brokenAt' | 'expectationFailed'> {
+  return {
     inputs,
     brokenAt: report.failure?.stepId ?? report.withheld?.stepId,
     expectationFailed: report.failure?.kind === 'expectation',
   };
-  if (report.failure?.inLogin) {
-    const fix = await mendSteps(
-      stage,
-      { ...broken, skill: loginAsSkill(skill), expected: {}, inLogin: true },
-      options,
-      tried,
-    );
-    return fix && { ...fix, playbook: skill.playbook, anchors: skill.anchors, site: siteWithLogin(skill, fix) };
-  }
-  const expected = fillAll(sampleWith(stage, skill, inputs)?.expect ?? {}, { inputs });
-  // Had the fast route worked, the steps would not have run.
-  return mendSteps(
+}
+
+async function findFix(
+  stage: Stage,
+  skill: Skill,
+  triage: Triage,
+  options: MendOptions,
+  tried: Attempt[],
+): Promise<Fix | undefined> {
+  const { inputs, report, ailing } = triage;
+  if (ailing) return treat(skill, ailing);
+  const { fast, ...byStepsOnly } = skill.playbook;
+  if (report.degraded && holds(report))
+    return reroute(stage, { ...skill, playbook: byStepsOnly }, report.degraded.message, options.signal);
+  const mendOwnSteps = (site: Skill['site'], failed: RunReport): Promise<Fix | undefined> => {
+    const expected = fillAll(sampleWith(stage, skill, inputs)?.expect ?? {}, { inputs });
+    // Had the fast route worked, the steps would not have run.
+    const broken = { ...skill, site, playbook: byStepsOnly };
+    return mendSteps(stage, { ...brokenBy(inputs, failed), skill: broken, expected, inLogin: false }, options, tried);
+  };
+  if (!report.failure?.inLogin) return mendOwnSteps(skill.site, report);
+
+  const login = await mendLogin(stage, skill, triage, options, tried);
+  if (!login) return undefined;
+  // An upgrade that changes the login often changes the pages behind it too.
+  const behind = await replay(
     stage,
-    { ...broken, skill: { ...skill, playbook: byStepsOnly }, expected, inLogin: false },
-    options,
-    tried,
+    { ...skill, site: login.site },
+    { inputs, effects: { mode: 'stop' }, careful: true, login: 'fresh', signal: options.signal },
   );
+  if (holds(behind) || behind.failure?.inLogin || readEvidence(behind).cause !== 'drift') return login;
+  const own = await mendOwnSteps(login.site, behind);
+  return own && { ...own, site: login.site, rung: login.rung === own.rung ? own.rung : 'search' };
 }
 
 export async function mend(

@@ -85,7 +85,7 @@ export function skillFiles(skill: Skill, previous: Files = new Map()): Map<strin
   return changedOnly(wanted, previous);
 }
 
-/** The files for a site's mended login. Only its steps change: the rest of the entry belongs to people. */
+/** The files for a site's mended login. Only its steps and `loggedIn` change: the rest of the entry belongs to people. */
 export function siteFiles(siteName: string, site: NonNullable<Skill['site']>, previous: Files): Map<string, string> {
   const content = previous.get(SETTINGS_FILE);
   const old = parseSettings(previous).sites[siteName]?.login;
@@ -93,12 +93,14 @@ export function siteFiles(siteName: string, site: NonNullable<Skill['site']>, pr
     throw new UsageError(`${SETTINGS_FILE} has no login for "${siteName}".`);
   const [before, after] = [old, site.login].map(({ steps }) => steps.map(inReadingOrder));
   const wanted: [string, string][] = site.anchors ? [[siteAnchorsPath(siteName), anchorsText(site.anchors)]] : [];
-  if (!sameData(before, after)) {
-    wanted.push([
-      SETTINGS_FILE,
-      editYaml(SETTINGS_FILE, content, ['sites', siteName, 'login', 'steps'], before, after),
-    ]);
-  }
+  const edits = [
+    ['steps', before, after],
+    ['loggedIn', old.loggedIn, site.login.loggedIn],
+  ] as const;
+  let edited: Uint8Array | string = content;
+  for (const [key, was, now] of edits)
+    if (!sameData(was, now)) edited = editYaml(SETTINGS_FILE, edited, ['sites', siteName, 'login', key], was, now);
+  if (typeof edited === 'string' && edited !== content) wanted.push([SETTINGS_FILE, edited]);
   return changedOnly(wanted, previous);
 }
 

@@ -96,6 +96,33 @@ describe('a script that logs in', () => {
     repository.remove();
   });
 
+  it.each([
+    ['the sign of being logged in', FORM, 'Stock'],
+    ['that sign, the login form and the page behind it', FORM.replace('>Log in<', '>Sign in<'), 'Stock levels'],
+  ])('is healed in one proposal when an upgrade changes %s', async (_, form, link) => {
+    const repository = scratchRepository({
+      'belay.yaml': 'version: 1\n',
+      'stock.js': scriptOf(site.origin, [...LOG_IN, `getByRole('link', { name: 'Stock', exact: true }).click()`]),
+    });
+    const belay = async (...args: string[]) => (await runCli(repository.root, [...args, '--json'], env)).json;
+    await belay('import', 'stock.js', '--output', 'out=#out', '--share-login');
+    repository.commit();
+
+    session += 1;
+    site.routes['GET /login'] = form;
+    site.routes['/'] = ({ headers }) =>
+      headers.cookie === `s=${session}`
+        ? `<nav><a href=/out>Sign out</a></nav><a href=/stock>${link}</a>`
+        : redirect('/login');
+    const { outcome, branch } = await belay('heal', 'stock');
+    expect(outcome).toBe('proposed');
+    expect(Object.values(parse(repository.git('show', `${branch}:belay.yaml`)).sites)).toMatchObject([
+      { login: { loggedIn: { role: 'link', name: 'Sign out' } } },
+    ]);
+    expect((await belay('run', 'stock', '--ref', branch)).output).toEqual({ out: '9 in stock' });
+    repository.remove();
+  });
+
   it('goes through a login service on another origin, and types its password nowhere else', async () => {
     site.routes['/'] = forMembers('<p id=out>9 in stock</p>', redirect(`${provider.origin}/`));
     site.routes['/back'] = redirect('/', { 'set-cookie': `s=${session}` });
