@@ -115,6 +115,8 @@ export interface Diagnosis
     Pick<Heal, 'failure' | 'intermittent' | 'incident' | 'screenshot'> {
   /** The skill is sound, and the failed run was given an input that the site refuses. */
   callersFault?: boolean;
+  /** The failure came after an effect, where no repair can be tried. */
+  afterEffect?: boolean;
   /** A reference to the whole of the evidence. */
   evidence?: string;
 }

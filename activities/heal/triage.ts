@@ -24,6 +24,7 @@ const REMOVED = 'The skill is no longer on the default branch.';
 const PASSES_TO_RECOVER = 3;
 /** A fault that shows on every other load hides for this long about once in a thousand times. */
 const CLEAN_RUNS_TO_RECOVER = 10;
+const RECENT_RUNS = 50;
 
 const isClean = (run: Pick<RunReport, 'outcome' | 'withheld' | 'checks' | 'degraded'>): boolean =>
   holds(run) && !run.degraded;
@@ -100,6 +101,7 @@ export async function diagnose(project: Project, heal: Heal): Promise<Diagnosis>
   return {
     ...{ commit, cause: found.cause, reason: found.reason, inputs: found.inputs, intermittent: found.intermittent },
     failure: report.failure ?? report.degraded ?? failure,
+    afterEffect: found.afterEffect,
     incident: await sharedIncident(project, skill, found),
     callersFault: found.cause === 'input' && heal.trouble?.source !== 'sample' && isCallers(skill, found.inputs),
     screenshot: screenshot && (await artifacts.put(`heals/${heal.id}/page.jpg`, screenshot)),
@@ -116,6 +118,16 @@ export async function hasRecovered(project: Project, heal: Heal): Promise<string
   const { skill } = await productionSkill(project, heal.skill);
   if (!skill) return REMOVED;
   const run: StampedRun | undefined = heal.runId === undefined ? undefined : await project.store.runs.get(heal.runId);
+
+  // Samples stop before an effect, so only a real run shows that what follows one works again.
+  const isAfterEffect = !skill.contract.sandbox && !!run?.effects.length && heal.cause === 'drift';
+  if (isAfterEffect && run?.playbookDigest === playbookDigestOf(skill)) {
+    const later = await project.store.runs.list({ skill: skill.name, limit: RECENT_RUNS });
+    const passed = later.some(
+      ({ outcome, effects, startedAt }) => outcome === 'passed' && effects.length > 0 && startedAt > run.startedAt,
+    );
+    return passed ? 'A later run carried out its effect and passed.' : undefined;
+  }
 
   if (heal.intermittent && run?.playbookDigest === playbookDigestOf(skill)) {
     const recent = (await comparableRuns(project, skill)).slice(0, CLEAN_RUNS_TO_RECOVER);

@@ -78,6 +78,8 @@ export interface Exchange {
   type: string;
   stepId?: string;
   status?: number;
+  /** With status 429, the wait that the site asks for. */
+  retryAfterMs?: number;
   error?: string;
   /** Stopped by Belay: the origin is not allowed, or it is an unexpected write. */
   blocked?: 'origin' | 'write';

@@ -38,6 +38,12 @@ export function isUnanswered({ status, error }: Exchange): boolean {
   return status === undefined && error === undefined;
 }
 
+/** The header holds seconds or a date. */
+function retryAfterOf(header = ''): number | undefined {
+  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+}
+
 export class Traffic {
   readonly exchanges: Exchange[] = [];
   stepId: string | undefined;
@@ -170,6 +176,7 @@ export class Traffic {
       return;
     }
     exchange.status = status;
+    if (status === 429) exchange.retryAfterMs = retryAfterOf(response.headers()['retry-after']);
     exchange.responseType = response.headers()['content-type']?.split(';')[0];
     if (exchange.responseType === 'text/event-stream') this.open.delete(request);
     else if (request.isNavigationRequest()) this.forgetEarlierDocument(request);

@@ -148,6 +148,11 @@ export function judgeAction(step: Step, facts: ElementFacts): Verdict {
   return { purpose };
 }
 
+export function logsIn(step: Step, facts: ElementFacts): boolean {
+  const verdict = judgeAction(step, facts);
+  return !verdict.risk && verdict.purpose === 'login';
+}
+
 /** Whether a step saves, submits or sets something, so that whatever it sends is what it is for. */
 export function commands(step: Step, facts: ElementFacts): boolean {
   if (hasTrait(step, 'setsControl') || facts.toggles || /checkbox|radio|switch/.test(facts.role)) return true;

@@ -41,6 +41,8 @@ export class HeldWrites {
   private allowance: Purpose | 'anything' | 'nothing' | 'loading' = 'loading';
   private cause: Cause | undefined;
   private readonly background = new Set<string>();
+  /** What the page has saved by itself, as "PUT /path". */
+  private readonly ownRecords = new Set<string>();
   private blamed: string | undefined;
   private readonly expected: RegExp[];
 
@@ -89,7 +91,10 @@ export class HeldWrites {
       onlyReports ||
       this.background.has(shape) ||
       (mayBeOwn && (await session.isUnprompted(request)));
-    const keepsHouse = !isOwn && isHousekeeping(write, cause, session.typed);
+    const isOwnRecord = this.ownRecords.has(line);
+    const keepsHouse = !isOwn && isHousekeeping({ ...write, isOwnRecord }, cause, session.typed);
+    // A PUT names one record. A POST may carry any command to the same address.
+    if (isOwn && write.method === 'PUT') this.ownRecords.add(line);
     if (isOwn) this.background.add(shape);
     else if (!keepsHouse) this.blamed ??= line;
     if (!this.holds) return route.fallback();

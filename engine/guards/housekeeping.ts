@@ -9,6 +9,8 @@ export interface Write {
   body?: string;
   /** It would replace the page, as a form does. */
   navigates: boolean;
+  /** The page has also saved this record by itself, as it does its layout or its list of open tabs. */
+  isOwnRecord?: boolean;
 }
 
 export interface Cause {
@@ -56,8 +58,11 @@ export function isHousekeeping(write: Write, cause: Cause | undefined, typed: st
   const keys = write.body?.slice(0, 2000).match(/[\w-]+(?="\s*:|=)/g) ?? [];
   const path = plain(new URL(write.url).pathname);
   if (TRACE.test(path)) return true;
+  // The name that was searched for is in the list of open tabs once its link has been followed.
+  if (write.isOwnRecord && cause?.facts?.role === 'link') return true;
   if (carries(write, typed)) return false;
   return (
+    write.isOwnRecord ||
     VIEW.test(path) ||
     (keys.length > 0 && keys.length <= 3 && TRACE.test(plain(keys.join(' ')))) ||
     (!!cause && onlyShows(cause))

@@ -33,6 +33,8 @@ const LEAST_SCORE_FOR_ECHO = 0.25;
 const LEAST_SCORE_WITHOUT_VALUE = 0.6;
 const BETTER_PLACE_MARGIN = 0.15;
 const MOST_PLACES = 2;
+/** A separator, and the first word after it. */
+const REMARK = /(?: [-–—·•|] | \(|[,;] )\p{L}+/gu;
 
 function gives({ languages }: Sighted, text: string, column: Column, expected: unknown): boolean {
   try {
@@ -123,7 +125,28 @@ async function findValue(
     if (target)
       found.push({ field: { ...field, ...reading, target: mayBeSeveral ? { nth: 0, ...target } : target }, place });
   }
-  return found.length > 0 ? found : findAfterCaption(scene, texts, field, anchor, expected);
+  if (found.length > 0) return found;
+  const captioned = await findAfterCaption(scene, texts, field, anchor, expected);
+  return captioned.length > 0 ? captioned : findBeforeRemark(scene, everyPlace[0], field, expected);
+}
+
+/**
+ * A figure's own place may have gained a remark, as in "v1.2 - Published in May". A separator must set it off, and the
+ * value must hold a digit: "Paid - in part" is another status, not "Paid" with a remark.
+ */
+async function findBeforeRemark(
+  scene: Scene,
+  place: Ranked | undefined,
+  field: Field,
+  expected: unknown,
+): Promise<Found[]> {
+  if (!place || !isTrusted(place) || field.pattern || !/\d/.test(String(expected))) return [];
+  const { element } = place;
+  const pattern = [...element.value.matchAll(REMARK)]
+    .map(([opening]) => `^(.+?)${escapeRegExp(opening)}`)
+    .find((one) => gives(element, element.value, { ...field, pattern: one }, expected));
+  const target = pattern && (await targetOfSighted(scene, element, 'read'));
+  return target ? [{ field: { ...field, pattern, target }, place }] : [];
 }
 
 /** A value that now shares one element with its caption, as in "Total: 42", is cut out of it by that caption. */

@@ -106,6 +106,8 @@ export async function search<Fix>({
   const walker = new Walker(stage, mending, signal);
   let queue: Entry[] = [];
   const deadline = performance.now() + budget.timeMs;
+  // Time spent waiting for the site is given back, up to the budget once more.
+  const hasTime = (): boolean => performance.now() < deadline + Math.min(walker.rateLimitedMs, budget.timeMs);
   const settled = new Set<number>();
   let [moves, furthest, movesThen] = [0, 0, 0];
 
@@ -122,7 +124,7 @@ export async function search<Fix>({
 
   reach(START);
   try {
-    while (queue.length > 0 && moves < budget.moves && performance.now() < deadline) {
+    while (queue.length > 0 && moves < budget.moves && hasTime()) {
       if (moves >= movesThen + MOST_MOVES_STUCK) {
         // A wrong turn early on can lead far. Before giving up, the likely turns that were passed over get theirs.
         [queue, movesThen] = [queue.filter(isLikelyTurn), moves - MOST_MOVES_STUCK / 2];

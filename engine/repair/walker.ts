@@ -35,12 +35,18 @@ function consequencesOf({ expect }: Step): Expectation {
 export class Walker {
   private session: Session | undefined;
   private at: Plan | undefined;
+  private earlierRateLimitedMs = 0;
 
   constructor(
     private readonly stage: Stage,
     private readonly mending: Case,
     private readonly signal?: AbortSignal,
   ) {}
+
+  /** How long the site has made this walker wait. */
+  get rateLimitedMs(): number {
+    return this.earlierRateLimitedMs + (this.session?.rateLimitedMs ?? 0);
+  }
 
   isAt(plan: Plan): boolean {
     return this.at === plan;
@@ -230,6 +236,7 @@ export class Walker {
 
   async close(): Promise<void> {
     this.lose();
+    this.earlierRateLimitedMs = this.rateLimitedMs;
     await this.session?.close();
     this.session = undefined;
   }

@@ -80,6 +80,8 @@ export class Session implements Tab {
   readonly entered = new EnteredFields();
   readonly ignored: string[];
   lastTyped: string | undefined;
+  /** How long the site has made the session wait. */
+  rateLimitedMs = 0;
   /** Why logging in did not succeed. Every step then ends the same way. */
   loginProblem: Pick<StepOutcome, 'failure' | 'withheld'> | undefined;
   /** Where a saved login was seen to hold, until a step runs. A playbook that begins there need not load it again. */

@@ -10,7 +10,7 @@ import { settle, wasIgnored } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { lineOf } from '../browser/traffic.js';
 import { SetupError, UsageError } from '../errors.js';
-import { riskOfQuestion } from '../guards/gate.js';
+import { logsIn, riskOfQuestion } from '../guards/gate.js';
 import { admitEffect, guard, offOrigins, Refused, undeclaredEffect } from '../guards/guards.js';
 import {
   fillStep,
@@ -35,6 +35,7 @@ import { refuseLoginPage } from './login-page.js';
 import { navigate } from './navigation.js';
 import { perform } from './perform.js';
 import type { PerformOptions } from './perform-options.js';
+import { type Repeatable, waitOutRateLimit } from './rate-limit.js';
 import { readFields } from './reading.js';
 import type { Session } from './session.js';
 
@@ -58,13 +59,14 @@ interface Done {
 }
 
 export class StepRun {
-  private readonly marks: Marks;
+  private marks: Marks;
   private readonly anchor: Anchor | undefined;
   private readonly timeoutMs: number;
   private readonly quietMs: number | undefined;
   private readonly caused: NonNullable<StepOutcome['caused']> = {};
   private effectStarted = false;
   private acted = false;
+  private repeatable: Repeatable | undefined;
   /** Thrown by the caller's `approve` or `recordIntent`. It is passed on, and never reported as a broken page. */
   private callerError: unknown;
   private dialogRefusal: Refused | undefined;
@@ -136,21 +138,38 @@ export class StepRun {
       await awaitPerson(session, step, filled, this.marks, () => this.admit());
       return { status: 'ok' };
     }
-    let done = await this.act(filled);
+    const first = this.actAndAwait(filled);
+    await first.catch(() => undefined);
+    const done = await ((await this.waitedForSite()) ? this.actAndAwait(filled) : first);
     if (done.status === 'skipped') return done;
-    try {
-      await this.awaitResult(filled);
-    } catch (error) {
-      const mayRepeat = step.action === 'click' && !step.effect && error instanceof StepFailure && !this.caused.dialog;
-      if (!mayRepeat || !(await wasIgnored(session, this.marks.traffic))) throw error;
-      done = { ...(await this.act(filled)), status: 'retry', reason: 'The page ignored the first click.' };
-      await this.awaitResult(filled);
-    }
     const refused = this.lateRefusal();
     if (refused) throw refused;
     if (this.callerError) throw this.callerError;
     if (this.effectStarted) await confirmEffect(session, step, this.marks, this.anchor);
     return done;
+  }
+
+  private async actAndAwait(filled: Step): Promise<Done> {
+    const { session, step } = this;
+    const done = await this.act(filled);
+    if (done.status === 'skipped') return done;
+    try {
+      await this.awaitResult(filled);
+      return done;
+    } catch (error) {
+      const mayRepeat = step.action === 'click' && !step.effect && error instanceof StepFailure && !this.caused.dialog;
+      if (!mayRepeat || !(await wasIgnored(session, this.marks.traffic))) throw error;
+      const again = await this.act(filled);
+      await this.awaitResult(filled);
+      return { ...again, status: 'retry', reason: 'The page ignored the first click.' };
+    }
+  }
+
+  private async waitedForSite(): Promise<boolean> {
+    const { session, step, repeatable, marks } = this;
+    if (step.effect || !repeatable || !(await waitOutRateLimit(session, marks.traffic, repeatable))) return false;
+    this.marks = marksOf(session);
+    return true;
   }
 
   private async act(filled: Step): Promise<Done> {
@@ -213,6 +232,8 @@ export class StepRun {
     const purpose = guard(scope, this.options.rehearsing ? { ...filled, harmless: true } : filled, facts);
     guardSecrets(session, typedText(step), addressOf(filled) ?? facts?.origin ?? '');
     await this.admit();
+    if (hasTrait(step, 'opensAddress')) this.repeatable = 'address';
+    else if (facts && logsIn(filled, facts)) this.repeatable = 'login';
     const loads = hasTrait(step, 'loadsPage');
     session.heldWrites?.allow(this.effectStarted || inLogin ? 'anything' : loads ? 'loading' : (purpose ?? 'nothing'), {
       step,

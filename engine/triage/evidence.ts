@@ -62,7 +62,8 @@ export function readEvidence(report: RunReport): Reading {
   if (failure?.kind === 'navigation' && (page?.status ?? 500) >= 500) return { cause: 'outage', reason: message };
 
   if (failure?.kind === 'password-rejected' || failure?.kind === 'login') return { cause: 'auth', reason: message };
-  const denied = calls.find(({ status }) => status === 401);
+  // A login page may ask for scripts that only members get, and work without them.
+  const denied = calls.find(({ status, type }) => status === 401 && type !== 'script');
   if (denied && !failure?.inLogin) return { cause: 'auth', reason: `${describeCall(denied)}.` };
   if (page?.status === 403) {
     return { cause: page.hasPasswordField ? 'auth' : 'blocked', reason: 'The site refuses the page with status 403.' };

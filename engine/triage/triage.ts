@@ -24,6 +24,8 @@ export interface Triage {
   /** It does not fail on every run, so recorded failures stand in for "fails now". */
   intermittent: boolean;
   ailing?: Ailment;
+  /** The failure came after an effect, so no replay can reach it. */
+  afterEffect?: boolean;
   /** The login works, and this shows it where the old `loggedIn` no longer does. */
   loggedIn?: Target;
 }
@@ -44,6 +46,12 @@ type Run = Pick<Triage, 'inputs' | 'report'>;
 
 function isClean(report: RunReport): boolean {
   return holds(report) && !report.degraded;
+}
+
+/** A replay finds the effect's own control, but sees neither its result nor any later step. */
+function isPastReach({ stepId = '', kind }: Failure, { untested }: RunReport): boolean {
+  const place = untested.indexOf(stepId);
+  return kind !== 'interrupted' && (place > 0 || (place === 0 && kind === 'expectation'));
 }
 
 type Explained = Reading & Partial<Pick<Triage, 'report' | 'loggedIn'>>;
@@ -135,6 +143,10 @@ export async function triage(stage: Stage, skill: Skill, options: TriageOptions)
 
   const run = passed[0] as Run;
   const stepId = failure?.failure.stepId;
+  if (failure && isPastReach(failure.failure, run.report)) {
+    const reason = `Step "${stepId}" failed after an effect had begun, and cannot be tried again without causing one. The steps before the effect pass. ${failure.failure.message}`;
+    return { ...run, cause: 'drift', reason, intermittent: false, afterEffect: true };
+  }
   const flakes = history.filter((steps) => steps.some(({ id, status }) => id === stepId && status === 'failed')).length;
   if (failure && flakes >= FLAKES_THAT_ARE_DRIFT && failure.failure.kind !== 'navigation') {
     const reason = `Step "${stepId}" passes now, but failed in ${flakes} of the last ${history.length} runs. ${failure.failure.message}`;

@@ -14,7 +14,7 @@ it("imports Playwright's locator for each of 2,000 elements of real applications
   console.log(
     rows.length,
     rows.filter(({ target }) => target?.locator).length,
-    Object.entries(Object.groupBy?.(rows, ({ task }) => task) ?? {}),
+    rows.reduce((a, { task }) => ({ ...a, [task]: (a[task] ?? 0) + 1 }), {}),
   );
   expect(rows.filter(({ same }) => !same)).toEqual([]);
   expect(rows.length).toBeGreaterThanOrEqual(2000);

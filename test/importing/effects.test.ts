@@ -89,6 +89,17 @@ describe('housekeeping', () => {
     expect((await run(skill)).outcome).toBe('passed');
   });
 
+  it('is what the page also saves by itself, unless a control orders it', async () => {
+    const save = `fetch('/records/7', { method: 'PUT', body: out.textContent }).catch(() => {})`;
+    site.routes = {
+      '/': `<a href=#kettle onclick="out.textContent = 'Nine'; ${save}">Kettle</a> <button onclick="${save}">Delete</button>
+        <p id=out>Unknown</p><script>${save}</script>`,
+      '*': 'ok',
+    };
+    expect(effectsOf((await imported([link('Kettle')])).skill)).toEqual([]);
+    expect(effectsOf((await imported([link('Kettle'), press('Delete')])).skill)).toEqual(['click-delete']);
+  });
+
   it.each([
     [
       'carries what was typed',

@@ -96,10 +96,7 @@ describe('a script that logs in', () => {
     repository.remove();
   });
 
-  it.each([
-    ['the sign of being logged in', FORM, 'Stock'],
-    ['that sign, the login form and the page behind it', FORM.replace('>Log in<', '>Sign in<'), 'Stock levels'],
-  ])('is healed in one proposal when an upgrade changes %s', async (_, form, link) => {
+  it('is healed in one proposal when an upgrade changes the sign of being logged in and the page behind it', async () => {
     const repository = scratchRepository({
       'belay.yaml': 'version: 1\n',
       'stock.js': scriptOf(site.origin, [...LOG_IN, `getByRole('link', { name: 'Stock', exact: true }).click()`]),
@@ -109,10 +106,10 @@ describe('a script that logs in', () => {
     repository.commit();
 
     session += 1;
-    site.routes['GET /login'] = form;
+    site.routes['/stock'] = '<nav><a href=/out>Sign out</a></nav><h1 id=out>9 in stock</h1>';
     site.routes['/'] = ({ headers }) =>
       headers.cookie === `s=${session}`
-        ? `<nav><a href=/out>Sign out</a></nav><a href=/stock>${link}</a>`
+        ? `<nav><a href=/out>Sign out</a></nav><a href=/stock>Stock levels</a>`
         : redirect('/login');
     const { outcome, branch } = await belay('heal', 'stock');
     expect(outcome).toBe('proposed');

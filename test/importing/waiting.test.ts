@@ -79,3 +79,30 @@ describe('an import', () => {
     expect(ignored.map((work) => work.replace(/^(timer \d+).*/, '$1')).sort()).toEqual(['GET /never', 'timer 500']);
   });
 });
+
+describe('a site that answers 429 with Retry-After', () => {
+  const onceLimited = (then: string, seconds = '1') => {
+    let asked = 0;
+    return () => (asked++ === 0 ? { status: 429, headers: { 'retry-after': seconds }, body: 'Slow down' } : then);
+  };
+  const asks = (path: string) => site.visits.filter((visit) => visit.path === path).length;
+
+  it('is asked again for a page and for a login', async () => {
+    site.routes = {
+      '/': onceLimited(
+        `<button onclick="fetch('/login', { method: 'POST' }).then((r) => out.textContent = r.status)">Log in</button><p id=out>`,
+      ),
+      '/login': onceLimited('ok'),
+    };
+    const report = await run(skill([{ ...click('Log in'), expect: { request: 'POST /login' } }, read('#out')]));
+    expect([report.output, asks('/'), asks('/login')]).toEqual([{ result: '200' }, 2, 2]);
+  });
+
+  it('is not asked again by a click that may lead elsewhere, nor after a long wait', async () => {
+    site.routes = { '/': `<button onclick="fetch('/rows')">Next</button>`, '/rows': onceLimited('ok') };
+    await run(skill([{ ...click('Next'), expect: { request: 'GET /rows' } }]));
+    expect(asks('/rows')).toBe(1);
+    site.routes = { '/': onceLimited('<p id=out>Hello', '3600') };
+    expect((await run(skill([read('#out')]))).failure?.message).toContain('status 429');
+  });
+});

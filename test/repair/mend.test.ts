@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { mend } from '../../engine/repair/mend.js';
 import { asking, click, read, setScene } from '../browser/scene.js';
 import { fill, heal, learn } from './healing.js';
 
@@ -29,6 +30,20 @@ describe('re-anchoring', () => {
     expect(fix.rung).toBe('re-anchor');
     expect(proof).toMatchObject({ proved: true, oldFails: true, passes: 3, attempts: 3 });
     await expectWorks(fixed);
+  });
+
+  it.each([
+    [
+      'a heading for screen readers',
+      (text) => `<b style="position: absolute; clip: rect(0, 0, 0, 0)">Result</b> ${text}`,
+    ],
+    ['a remark', (text) => `${text} · Updated 4 minutes ago`],
+  ])('reads a figure without %s that its place has gained', async (_, around) => {
+    const skill = await learnFares();
+    site.routes['/fare'] = ({ query }) => `<dl><dt>Fare</dt><dd id="fare">${around(fareOf(query.get('to')))}</dd></dl>`;
+    const report = await run(skill, { inputs: { city: 'Lisbon' }, careful: true });
+    const { fix } = await mend(scene.stage, skill, { inputs: { city: 'Lisbon' }, report });
+    await expectWorks({ ...skill, playbook: fix.playbook, anchors: fix.anchors });
   });
 
   it('proposes nothing when the target is removed, and leaves the similar input untouched', async () => {

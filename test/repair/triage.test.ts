@@ -32,6 +32,7 @@ describe('triage', () => {
     ['auth', { '/': { status: 302, headers: { location: '/login' } }, '/login': '<input type="password">' }],
     ['input', { '/stock': stock(41) }],
     ['drift', { '/': FORM.replace('Search', 'Look up') }],
+    ['drift', { '/': `${FORM.replace('Search', 'Look up')}<script src=/a.js></script>`, '/a.js': { status: 401 } }],
   ])('names the cause %s from what the site does: %j', async (cause, change) => {
     site.routes = { ...routes(), ...change };
     expect((await triage(stage, skill, { today })).cause).toBe(cause);
@@ -41,6 +42,17 @@ describe('triage', () => {
     site.routes = routes();
     const { cause, reason } = await triage(stage, skill, { today, failure: failure('widget') });
     expect([cause, reason]).toEqual(['input', expect.stringContaining('No such part')]);
+  });
+
+  it('does not call a failure after an effect flaky because the steps before the effect pass', async () => {
+    site.routes = routes();
+    const ordering = structuredClone(skill);
+    ordering.contract.effects = { order: { risk: 'order' } };
+    ordering.playbook.steps[2].effect = 'order';
+    expect(await triage(stage, ordering, { today, failure: failure('bolt') })).toMatchObject({
+      cause: 'drift',
+      afterEffect: true,
+    });
   });
 
   it('calls a failure that does not come back flaky, and the third at one step drift', async () => {

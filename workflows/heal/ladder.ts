@@ -17,7 +17,9 @@ export async function treat(use: Proxies, before: Heal, hint?: string): Promise<
   const heal: Heal = { ...before, ...found, tried: [], treatedAt: Date.now() };
   // An outage or a paused account is the site's business. A broken shared login is mended by the first to meet it.
   if (incident && !(await use.control.joinSite(heal)).mends) return { ...heal, status: 'waiting' };
-  return cause === 'drift' ? tryRungs(use, heal, diagnosis, hint) : { ...heal, status: 'needs-human' };
+  return cause === 'drift' && !diagnosis.afterEffect
+    ? tryRungs(use, heal, diagnosis, hint)
+    : { ...heal, status: 'needs-human' };
 }
 
 async function tryRungs({ browser, control }: Proxies, heal: Heal, diagnosis: Diagnosis, hint?: string): Promise<Heal> {

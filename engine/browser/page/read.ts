@@ -1,16 +1,21 @@
 // Reads values and the items of lists from the page.
 
 import type { Column, Field } from '../../skill/field.js';
-import { ancestorsOf, isVisible, shownTextOf, textOf, textWithout } from './dom.js';
+import { ancestorsOf, isVisible, shownTextOf, styleOf, textOf, textWithout } from './dom.js';
 import { match } from './match.js';
 import type { Item, Raw } from './raw.js';
 import { currentValueOf, isWidget, roleOf } from './semantics.js';
 import { tableRowsOf } from './tables.js';
 import { tidy } from './text.js';
 
+/** The usual ways to hide words from the eye and keep them for screen readers. */
+function isClippedAway(element: Element): boolean {
+  const { clip, clipPath } = styleOf(element);
+  return /^rect\(([01]px,? ?){4}\)$/.test(clip) || /^inset\((50|100)%\)$/.test(clipPath);
+}
+
 function isDecoration(element: Element): boolean {
-  // Words that are only for screen readers.
-  if (!isVisible(element) && textOf(element) !== '') return true;
+  if ((!isVisible(element) || isClippedAway(element)) && textOf(element) !== '') return true;
   if (element.matches('svg, [aria-hidden="true"], [role="img"]') || roleOf(element) === 'button') return true;
   return /^[×✕✖✗⨯▾▼▲›»✓]$/.test(textOf(element));
 }
