@@ -11,13 +11,30 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
+/** Tests that need no browser, server or command. */
+const QUICK = [
+  'test/imports.test.ts',
+  'test/activities/*.test.ts',
+  'test/agents/{compile,policy}.test.ts',
+  'test/browser/{gate,properties}.test.ts',
+  'test/climb/template.test.ts',
+  'test/eval/grade.test.ts',
+  'test/forge/text.test.ts',
+  'test/reading/numbers.test.ts',
+  'test/repair/{logic,telemetry}.test.ts',
+  'test/skill/{catalog,cron,inputs,lint,other-inputs,write}.test.ts',
+];
+
+/** By `--mode`. Those in `apps` install whole applications, which takes too long for every run. */
+const FILES: Record<string, string[]> = { quick: QUICK, apps: ['test/**/*.apps.ts'] };
+
 // Most tests drive a real browser and a real server, so the limits are generous and the workers few.
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['test/**/*.test.ts'],
+    include: FILES[mode] ?? ['test/**/*.test.ts'],
     testTimeout: 240_000,
     hookTimeout: 180_000,
     maxWorkers: 3,
     sequence: { sequencer: SlowFirst },
   },
-});
+}));

@@ -36,6 +36,15 @@ function isOnlyMarkup({ css, nth: _, within, frame: __, ...words }: Target): boo
   return Object.keys(words).length === 0 && (!within ? !css?.startsWith('#') : isOnlyMarkup({ ...within, css: '' }));
 }
 
+/**
+ * The title of a card may be today's data. "The link in the card titled Release 4" would go on reading that release
+ * after the next one, where the person's selector meant the first in the list. A figure above its caption is safe.
+ */
+function goesByTitle({ css, within }: Target): boolean {
+  const isAboveCaption = css?.endsWith(':first-child');
+  return !!css && !isAboveCaption && within?.hasText !== undefined && !within.hasText.includes('{{');
+}
+
 export async function takeFields(
   session: Session,
   step: StepWith<'reads'>,
@@ -65,7 +74,7 @@ export async function takeFields(
     const rename = field.target.css && !field.each && !repairing && !isFormatted;
     const target = rename ? await targetOfSighted(session, element, 'read') : undefined;
     const mayBeSeveral = target?.css && !target.css.startsWith('#') && field.target.nth === 0;
-    if (target && !(alternatives && isOnlyMarkup(target)))
+    if (target && !(alternatives && (isOnlyMarkup(target) || goesByTitle(target))))
       fields[name] = { ...field, target: mayBeSeveral ? { nth: 0, ...target } : target };
   }
   return { step: { ...step, fields }, anchor: { fields: anchors } };

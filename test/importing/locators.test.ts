@@ -13,6 +13,15 @@ const OUT = '<p id=out>Nothing</p>';
 const says = (words: string) => `onclick="out.textContent='${words}'"`;
 
 describe('a recorded locator', () => {
+  it('for an output goes on meaning the first of a list, whatever that one is called today', async () => {
+    const cards = (names: string[]) =>
+      names.map((name) => `<section><h2>${name}</h2><p class=state>${name} is out</p></section>`).join('');
+    site.routes['/'] = cards(['Birch', 'Alder']);
+    const { skill: made } = await imported([], { outputs: { out: 'section .state' } });
+    site.routes['/'] = cards(['Cedar', 'Birch', 'Alder']);
+    expect((await run(made)).output).toEqual({ out: 'Cedar is out' });
+  });
+
   it('means what it means to Playwright', async () => {
     const shadowing = ['labels', 'id', 'children', 'matches', 'attributes', 'closest'];
     site.routes['/'] =

@@ -173,7 +173,11 @@ function scopesOf(element: Element, purpose: Purpose): Target[] {
       /^(dialog|menu|listbox)$/.test(role) && { role },
       purpose === 'read' && byMarkup(ancestor)[0],
       ancestor.localName.includes('-') && { css: ancestor.localName },
-      title && (purpose === 'act' || !/\d/.test(title)) && { ...kindOf(ancestor), hasText: title },
+      title &&
+        (purpose === 'act' || !(/\d/.test(title) || hasWords(title, textOf(element) || '\0'))) && {
+          ...kindOf(ancestor),
+          hasText: title,
+        },
     );
   });
   return [...named, ...ancestors.flatMap(byMarkup), ...ancestors.slice(0, 8).flatMap(byClass)];

@@ -11,11 +11,6 @@ it("imports Playwright's locator for each of 2,000 elements of real applications
 }, async () => {
   const rows = [];
   for (const app of await loadApps([])) rows.push(...(await compareApp(stage, app, 330)));
-  console.log(
-    rows.length,
-    rows.filter(({ target }) => target?.locator).length,
-    rows.reduce((a, { task }) => ({ ...a, [task]: (a[task] ?? 0) + 1 }), {}),
-  );
   expect(rows.filter(({ same }) => !same)).toEqual([]);
   expect(rows.length).toBeGreaterThanOrEqual(2000);
   // Keeping every locator as it came would agree with Playwright too, and leave nothing to heal by.
