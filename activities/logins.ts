@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { LoginVault } from '../engine/browser/stage.js';
+import type { LoginVault } from '../engine/browser/environment.js';
 import type { Store } from '../engine/store/store.js';
 import { FLAGS } from './flags.js';
 

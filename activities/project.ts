@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Alerts } from '../engine/alerts/alerts.js';
-import type { Stage } from '../engine/browser/stage.js';
+import type { BrowserEnvironment } from '../engine/browser/environment.js';
 import type { Forge } from '../engine/forge/proposal.js';
 import type { Repository } from '../engine/forge/repository.js';
 import type { Settings } from '../engine/skill/settings.js';
@@ -22,7 +22,9 @@ export interface Project {
   readonly alerts: Alerts;
   readonly log: Logger;
   /** Loads Playwright on first use. */
-  stage(): Promise<Stage>;
+  browserEnv(): Promise<BrowserEnvironment>;
+  /** @deprecated Use `browserEnv`. */
+  stage(): Promise<BrowserEnvironment>;
   forge(): Promise<Forge>;
   /** Throws a UsageError if there is no such skill, or its files are bad. Callers share the result: do not change it. */
   skillAt(commit: string, name: string): Promise<Skill>;

@@ -31,9 +31,9 @@ export async function probeSite(project: Project, key: string, turn: number): Pr
   const { skill } = name === undefined ? {} : await productionSkill(project, name);
   if (!skill) return true;
 
-  const stage = await project.stage();
+  const browserEnv = await project.browserEnv();
   const inputs = (await latestHeal(project, skill.name))?.inputs ?? inputsFor(skill, {});
-  const report = await replay(stage, skill, { inputs, effects: { mode: 'stop' }, signal: cancellationSignal() });
+  const report = await replay(browserEnv, skill, { inputs, effects: { mode: 'stop' }, signal: cancellationSignal() });
   project.log.info({ incident: key, skill: skill.name, outcome: report.outcome }, 'A site was probed.');
   // A site may come back changed. Its skills then need their heals, and not more waiting.
   return !looksDown(report);

@@ -18,7 +18,7 @@ export async function startOneOff(
   const database = journal && join(project.stateDir, `temporal-${encodeURIComponent(journal)}.db`);
   const starting = startEmbeddedServer({ env: project.env, database, onProgress });
   // The browser starts, and the worker's code loads, while the server does. A run meets the browser's errors itself.
-  const warming = project.stage().then(({ pool }) => void pool.warm().catch(() => undefined));
+  const warming = project.browserEnv().then(({ pool }) => void pool.warm().catch(() => undefined));
   const [server, { startWorker }] = await Promise.all([starting, warming.then(() => import('./worker.js'))]);
   try {
     const worker = await startWorker(project, embeddedEndpoint(server), { oneOff: true });

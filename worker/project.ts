@@ -3,11 +3,11 @@ import { join, resolve } from 'node:path';
 import { loginVault } from '../activities/logins.js';
 import type { Project } from '../activities/project.js';
 import { Alerts } from '../engine/alerts/alerts.js';
-import type { Stage } from '../engine/browser/stage.js';
+import type { BrowserEnvironment } from '../engine/browser/environment.js';
 import { findRoot } from '../engine/forge/git.js';
 import { openRepository } from '../engine/forge/repository.js';
 import { once } from '../engine/forge/source.js';
-import type { InspectedStage, Inspector } from '../engine/replay/session.js';
+import type { InspectedEnvironment, Inspector } from '../engine/replay/session.js';
 import { parseSettings, parseSkill } from '../engine/skill/catalog.js';
 import type { Files } from '../engine/skill/files.js';
 import type { Settings } from '../engine/skill/settings.js';
@@ -71,9 +71,9 @@ export async function openProject(
   const store = await openStore({ stateDir, ...settings.store, env });
   // Parsed skills last as long as the repository keeps their commit's files.
   const parsed = new WeakMap<Files, Map<string, Skill>>();
-  let opened: Promise<Stage> | undefined;
+  let opened: Promise<BrowserEnvironment> | undefined;
 
-  async function openStage(): Promise<InspectedStage> {
+  async function openBrowserEnv(): Promise<InspectedEnvironment> {
     const { BrowserPool } = await import('../engine/browser/pool.js');
     const { path, cdp, proxy, recycleAfter } = settings.browser;
     const { inspector, headed, stepMs } = inspecting ?? {};
@@ -100,6 +100,11 @@ export async function openProject(
     };
   }
 
+  function browserEnv(): Promise<BrowserEnvironment> {
+    opened ??= openBrowserEnv();
+    return opened;
+  }
+
   return {
     root,
     stateDir,
@@ -110,10 +115,8 @@ export async function openProject(
     store,
     alerts: new Alerts(store, settings.alerts, env),
     log,
-    stage() {
-      opened ??= openStage();
-      return opened;
-    },
+    browserEnv,
+    stage: browserEnv,
     forge: once(async () => (await import('../engine/forge/forge.js')).openForge(repository, settings, env)),
     async skillAt(commit, name) {
       const files = await repository.read(commit);

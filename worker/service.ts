@@ -46,7 +46,7 @@ export async function startService(
 
   try {
     project.alerts.check();
-    const { pool } = await project.stage();
+    const { pool } = await project.browserEnv();
     const warming = pool.warm();
     warming.catch(() => undefined);
     const endpoint = given ?? (await embed());

@@ -48,11 +48,11 @@ export async function mendWithoutModel(
 ): Promise<RungResult> {
   const { artifacts } = project.store;
   const skill = await brokenSkill(project, heal);
-  const [stage, triage] = await Promise.all([project.stage(), artifacts.getJson<Triage>(evidence)]);
+  const [browserEnv, triage] = await Promise.all([project.browserEnv(), artifacts.getJson<Triage>(evidence)]);
 
   const onProgress = (message: string): void => project.log.debug({ heal: heal.id }, message);
   const { fix, tried } = await withSlot(project, skill, 'background', () =>
-    mend(stage, skill, triage, { signal: cancellationSignal(), onProgress }),
+    mend(browserEnv, skill, triage, { signal: cancellationSignal(), onProgress }),
   );
   cancellationSignal().throwIfAborted();
   return { tried, candidate: fix && (await artifacts.putJson(`heals/${heal.id}/fix-${randomUUID()}.json`, fix)) };
@@ -67,7 +67,10 @@ export async function proveFix(project: Project, heal: Heal, fix: string): Promi
   const proof = blocked
     ? proofOf({ runs: [], oldFails: true, objection: `The safety review refused it: ${blocked.message}` })
     : await withSlot(project, old, 'background', async () =>
-        prove(await project.stage(), old, candidate, { intermittent: heal.intermittent, signal: cancellationSignal() }),
+        prove(await project.browserEnv(), old, candidate, {
+          intermittent: heal.intermittent,
+          signal: cancellationSignal(),
+        }),
       );
   cancellationSignal().throwIfAborted();
   return mapScreenshots(proof, (image, name) => artifacts.put(`${fix}-${name}.jpg`, image));

@@ -83,9 +83,9 @@ export async function diagnose(project: Project, heal: Heal): Promise<Diagnosis>
     return { commit, cause: 'outage', reason: outage.reason, inputs: run.inputs, failure, incident: outage.key };
 
   const history = heal.cause === 'auth' ? [] : await stepHistory(project, skill);
-  const stage = await project.stage();
+  const browserEnv = await project.browserEnv();
   const found = await withSlot(project, skill, 'background', () =>
-    triage(stage, skill, {
+    triage(browserEnv, skill, {
       failure: inputs && failure && { inputs, failure },
       history,
       today: todayIn(),
@@ -141,14 +141,14 @@ export async function hasRecovered(project: Project, heal: Heal): Promise<string
     return calm.length === CLEAN_RUNS_TO_RECOVER ? `The last ${calm.length} runs passed without the fix.` : undefined;
   }
 
-  const stage = await project.stage();
+  const browserEnv = await project.browserEnv();
   const inputs = heal.cause === 'input' ? undefined : await failingInputs(project, skill, heal, run);
   return withSlot(project, skill, 'background', async () => {
     // A saved session, such as the one that the fix's own proof left, would hide a broken login.
     const options = { login: heal.failure?.inLogin ? 'fresh' : true, signal: cancellationSignal() } as const;
-    if (inputs && !isClean(await replay(stage, skill, { ...options, inputs, effects: { mode: 'stop' } })))
+    if (inputs && !isClean(await replay(browserEnv, skill, { ...options, inputs, effects: { mode: 'stop' } })))
       return undefined;
-    if (!(await verify(stage, skill, { ...options, times: PASSES_TO_RECOVER })).passed) return undefined;
+    if (!(await verify(browserEnv, skill, { ...options, times: PASSES_TO_RECOVER })).passed) return undefined;
     return `The default branch's version passes again, ${PASSES_TO_RECOVER} times on every sample.`;
   });
 }

@@ -7,7 +7,7 @@ import type { Skill } from '../../engine/skill/skill.js';
 import type { Climbed, Conclusion, Job, Progress } from '../../workflows/learn/messages.js';
 import type { Project } from '../project.js';
 import { type ProposalDraft, propose } from '../propose.js';
-import { fileOf, onStage, withinJob } from './job.js';
+import { fileOf, withBrowser, withinJob } from './job.js';
 
 export interface GraduationActivities {
   climbSkill(job: Job, progress: Progress): Promise<Climbed>;
@@ -48,9 +48,9 @@ export function createGraduationActivities(project: Project): GraduationActiviti
     const { after, climb } = draft;
     const earlier = judged?.verdict.proof;
     const options = { route: after.playbook.fast ? 'fast' : 'ui', signal } as const;
-    const { proof, runs } = await onStage(project, after, async (stage) => {
-      if (!earlier || climb) return proveSkill(stage, after, { ...options, heldOut: earlier?.heldOut });
-      const { passed, runs } = await verify(stage, after, options);
+    const { proof, runs } = await withBrowser(project, after, async (browserEnv) => {
+      if (!earlier || climb) return proveSkill(browserEnv, after, { ...options, heldOut: earlier?.heldOut });
+      const { passed, runs } = await verify(browserEnv, after, options);
       return { proof: passed ? earlier : undefined, runs };
     });
     if (proof?.proved) return proposeLearned(project, { ...draft, base: job.commit, proof }, judged?.pageTexts);
@@ -66,8 +66,8 @@ export function createGraduationActivities(project: Project): GraduationActiviti
           ? (await artifacts.getJson<Judged>(best.judged)).skill
           : await artifacts.getJson<Skill>(subject);
         const asked = job.mode === 'climb' || job.objective === 'latency' || job.objective === 'steps' ? MOVES : moves;
-        const { gain, ...rest } = await onStage(project, skill, (stage) =>
-          climb(stage, skill, { moves: asked, signal }),
+        const { gain, ...rest } = await withBrowser(project, skill, (browserEnv) =>
+          climb(browserEnv, skill, { moves: asked, signal }),
         );
         if (!gain) return rest;
         const { skill: faster, ...measured } = gain;

@@ -1,6 +1,6 @@
 // What every activity of a learning loop needs: its models, its limits and its files.
 import { ApplicationFailure } from '@temporalio/common';
-import type { Stage } from '../../engine/browser/stage.js';
+import type { BrowserEnvironment } from '../../engine/browser/environment.js';
 import type { Role } from '../../engine/learning/model/access.js';
 import { ledgerFor } from '../../engine/learning/model/ledger.js';
 import type { Model } from '../../engine/learning/model/model.js';
@@ -36,8 +36,12 @@ export async function modelFor(
 }
 
 /** Browser work keeps to the limit of sessions that the skill's site and account have. */
-export function onStage<T>(project: Project, skill: Skill, work: (stage: Stage) => Promise<T>): Promise<T> {
-  return withSlot(project, skill, 'background', async () => work(await project.stage()));
+export function withBrowser<T>(
+  project: Project,
+  skill: Skill,
+  work: (browserEnv: BrowserEnvironment) => Promise<T>,
+): Promise<T> {
+  return withSlot(project, skill, 'background', async () => work(await project.browserEnv()));
 }
 
 export function fileOf({ id }: Pick<Job, 'id'>, ...parts: (string | number)[]): string {

@@ -4,10 +4,10 @@ import { SetupError } from '../../engine/errors.js';
 import type { Breakage } from '../../engine/learning/briefing.js';
 import type { Judged } from '../../engine/learning/judge.js';
 import { hasModel } from '../../engine/learning/model/access.js';
+import type { RecordingSession } from '../../engine/learning/recording-session.js';
 import { practiceInputs } from '../../engine/learning/samples.js';
 import { withTerms } from '../../engine/learning/terms.js';
 import { costOfTurns, type Trace } from '../../engine/learning/trace.js';
-import type { Workbench } from '../../engine/learning/workbench.js';
 import type { Inputs } from '../../engine/skill/contract.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import type { ArtifactRef } from '../../engine/store/records.js';
@@ -15,7 +15,7 @@ import type { Job, Progress, Teaching, Trial } from '../../workflows/learn/messa
 import type { Project } from '../project.js';
 import { createGraduationActivities, type GraduationActivities } from './graduation.js';
 import { hintReader } from './hints.js';
-import { fileOf, limitsOf, modelFor, onStage, payerOf, withinJob } from './job.js';
+import { fileOf, limitsOf, modelFor, payerOf, withBrowser, withinJob } from './job.js';
 import { createRecordActivities, type RecordActivities } from './records.js';
 
 export interface RepairRequest extends Breakage {
@@ -44,15 +44,15 @@ export function createLearnActivities(project: Project): LearnActivities {
   const { store, settings, env } = project;
   const { artifacts, learnings } = store;
 
-  async function atBench<T>(
+  async function withRecording<T>(
     skill: Skill,
     options: { inputs: Inputs; folder: string; signal: AbortSignal },
-    work: (bench: Workbench) => Promise<T>,
+    work: (recording: RecordingSession) => Promise<T>,
   ): Promise<T> {
-    const { openWorkbench } = await import('../../engine/learning/workbench.js');
-    return onStage(project, skill, async (stage) => {
-      const bench = await openWorkbench(stage, skill, { ...options, artifacts });
-      return work(bench).finally(() => bench.close());
+    const { openRecordingSession } = await import('../../engine/learning/recording-session.js');
+    return withBrowser(project, skill, async (browserEnv) => {
+      const recording = await openRecordingSession(browserEnv, skill, { ...options, artifacts });
+      return work(recording).finally(() => recording.close());
     });
   }
 
@@ -67,8 +67,8 @@ export function createLearnActivities(project: Project): LearnActivities {
     const skill = await project.skillAt(request.commit, request.skill);
     const model = await modelFor(project, job, 'doer');
     const options = { maxTurns: job.limits.turns, folder, artifacts, signal };
-    const { fix, summary } = await onStage(project, skill, (stage) =>
-      repairSkill(stage, model, skill, request, options),
+    const { fix, summary } = await withBrowser(project, skill, (browserEnv) =>
+      repairSkill(browserEnv, model, skill, request, options),
     );
     return { summary, candidate: fix && (await artifacts.putJson(`${folder}/candidate.json`, fix)) };
   }
@@ -82,14 +82,18 @@ export function createLearnActivities(project: Project): LearnActivities {
         const { draftContract } = await import('../../engine/learning/drafter.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(progress.subject);
-        const ending = await atBench(skill, { inputs: {}, folder: fileOf(job, 'draft'), signal }, async (bench) => {
-          await bench.start();
-          return draftContract(model, bench, {
-            maxTurns: job.limits.turns,
-            hints: hintReader(project),
-            signal,
-          });
-        });
+        const ending = await withRecording(
+          skill,
+          { inputs: {}, folder: fileOf(job, 'draft'), signal },
+          async (recording) => {
+            await recording.start();
+            return draftContract(model, recording, {
+              maxTurns: job.limits.turns,
+              hints: hintReader(project),
+              signal,
+            });
+          },
+        );
         if ('reason' in ending) {
           throw new SetupError(
             `No contract was drafted. ${ending.reason}`,
@@ -104,11 +108,17 @@ export function createLearnActivities(project: Project): LearnActivities {
         const { attempt } = await import('../../engine/learning/doer.js');
         const model = await modelFor(project, job, 'doer');
         const skill = await artifacts.getJson<Skill>(subject);
-        const inputs = job.heal?.inputs ?? practiceInputs(await project.stage(), skill);
-        const trace = await atBench(skill, { inputs, folder: fileOf(job, number), signal }, async (bench) => {
-          await bench.start();
+        const inputs = job.heal?.inputs ?? practiceInputs(await project.browserEnv(), skill);
+        const trace = await withRecording(skill, { inputs, folder: fileOf(job, number), signal }, async (recording) => {
+          await recording.start();
           const hints = hintReader(project, known);
-          return attempt(model, bench, { maxTurns: job.limits.turns, breakage: job.heal, afresh: true, hints, signal });
+          return attempt(model, recording, {
+            maxTurns: job.limits.turns,
+            breakage: job.heal,
+            afresh: true,
+            hints,
+            signal,
+          });
         });
         return artifacts.putJson(fileOf(job, number, 'trace.json'), trace);
       }),
@@ -118,7 +128,7 @@ export function createLearnActivities(project: Project): LearnActivities {
         const { judge, scoreOf } = await import('../../engine/learning/judge.js');
         const trace = await artifacts.getJson<Trace>(traceRef);
         const skill = await artifacts.getJson<Skill>(subject);
-        const judged = await onStage(project, skill, (stage) => judge(stage, skill, trace, signal));
+        const judged = await withBrowser(project, skill, (browserEnv) => judge(browserEnv, skill, trace, signal));
         const score = scoreOf(judged, costOfTurns(trace.turns));
         const ref = await artifacts.putJson(fileOf(job, number, 'judged.json'), judged);
         return { number, trace: traceRef, judged: ref, passed: judged.verdict.passed, score };

@@ -83,7 +83,7 @@ async function settle(project: Project, plan: RunPlan, skill: Skill, intents: In
   const report = interrupted(intents, 'The worker or its browser was lost during the run.');
   const last = skill.playbook.steps.findLast(({ effect }) => effect);
   if (!last || !intents.some(({ stepId }) => stepId === last.id)) return report;
-  if (!(await readBack(await project.stage(), skill, last.id, plan.inputs))) return report;
+  if (!(await readBack(await project.browserEnv(), skill, last.id, plan.inputs))) return report;
   const warning = 'The run was interrupted. A read-back confirmed its effect, but its output was not read.';
   return { ...report, outcome: 'passed', failure: undefined, warnings: [warning] };
 }
@@ -126,10 +126,10 @@ async function attempt(project: Project, plan: RunPlan, skill: Skill, approved: 
     },
   };
   const signal = cancellationSignal();
-  const stage = await project.stage();
+  const browserEnv = await project.browserEnv();
   const { inputs } = plan;
   const sample = skill.contract.samples.find(({ name }) => name === plan.sample);
-  let report = await replay(stage, skill, {
+  let report = await replay(browserEnv, skill, {
     inputs,
     effects: plan.kind === 'run' ? asking : { mode: 'stop' },
     sample,
@@ -138,8 +138,8 @@ async function attempt(project: Project, plan: RunPlan, skill: Skill, approved: 
     awaitHuman: plan.kind === 'run' ? (step) => callPerson(project, plan, step) : undefined,
     signal,
   });
-  if (sample) report = await markIfStale(stage, skill, { sample, inputs, report }, signal);
-  else if (plan.kind === 'run') report = await withTodaysAnswer(stage, skill, { inputs, report }, signal);
+  if (sample) report = await markIfStale(browserEnv, skill, { sample, inputs, report }, signal);
+  else if (plan.kind === 'run') report = await withTodaysAnswer(browserEnv, skill, { inputs, report }, signal);
   if (!holds(report)) signal.throwIfAborted();
   await requireOwnership();
   return record(project, plan, skill, report);

@@ -53,13 +53,13 @@ async function comparePage(session, most) {
 }
 
 /** One row for each element of the app's reading tasks' last pages, at most `most` a page. */
-export function compareApp(stage, app, most = Number.POSITIVE_INFINITY) {
+export function compareApp(browserEnv, app, most = Number.POSITIVE_INFINITY) {
   return freePort().then((port) =>
     withRelease(app, 'old', port, async ({ origin }) => {
       const rows = [];
       for (const task of app.tasks.filter(({ writes }) => !writes)) {
         const { skill } = convertRecording('task.js', scriptOf(app, task, origin), { name: 'task' });
-        const session = await openSession(stage, skill, { inputs: {}, effects: { mode: 'stop' } });
+        const session = await openSession(browserEnv, skill, { inputs: {}, effects: { mode: 'stop' } });
         try {
           await runScript(app, task, { page: session.page, origin, values: task.values ?? {} });
           await session.page.locator(Object.values(task.outputs)[0]).first().waitFor();

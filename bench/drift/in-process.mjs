@@ -22,7 +22,7 @@ const { values, positionals: names } = parseArgs({
 });
 const waiting = loadCases().filter(({ id, app }) => !names.length || names.includes(id) || names.includes(app));
 const pool = new BrowserPool({ executablePath: await findBrowser({ env: process.env }) });
-const stage = { pool, env: {}, root: mkdtempSync(join(tmpdir(), 'belay-drift-')) };
+const browserEnv = { pool, env: {}, root: mkdtempSync(join(tmpdir(), 'belay-drift-')) };
 const fold = (text) => String(text).replace(/\s+/g, ' ').trim().toLowerCase();
 
 function keep(name, skill) {
@@ -38,7 +38,7 @@ async function score({ id, kind, goal, recording, result }, { origin, watch }) {
     const inputs = resolveInputs(skill.contract, {});
     await site('DELETE', '/__done');
     watch(true);
-    const { outcome, output, failure } = await replay(stage, skill, { inputs, effects: { mode: 'stop' } });
+    const { outcome, output, failure } = await replay(browserEnv, skill, { inputs, effects: { mode: 'stop' } });
     watch(false);
     const done = await (await site('GET', '/__done')).json();
     const readRight = [result.text, result.textNew ?? result.text].map(fold).includes(fold(output.result));
@@ -54,7 +54,9 @@ async function score({ id, kind, goal, recording, result }, { origin, watch }) {
   await site('POST', '/__version', 'old');
   const text = JSON.stringify(recording).replaceAll(RECORDED_ORIGIN, origin);
   const options = { name: id, goal, outputs: { result: result.selectorOld }, sandbox: true };
-  const { skill, message } = await adopt(stage, convertRecording(`${id}.json`, text, options)).catch((error) => error);
+  const { skill, message } = await adopt(browserEnv, convertRecording(`${id}.json`, text, options)).catch(
+    (error) => error,
+  );
   if (!skill) return { verdict: 'not imported', tried: [message] };
   keep(id, skill);
   const old = await run(skill);
@@ -65,7 +67,7 @@ async function score({ id, kind, goal, recording, result }, { origin, watch }) {
   const first = await run(skill);
   if (first.passed) return { verdict: first.right ? 'survived' : 'false pass' };
   const tried = [first.failure?.message];
-  const { candidate, cause, detail } = await heal(stage, skill, first, (attempt) => tried.push(attempt));
+  const { candidate, cause, detail } = await heal(browserEnv, skill, first, (attempt) => tried.push(attempt));
   if (!candidate && kind === 'removed') return { verdict: 'refused' };
   if (!candidate)
     return { verdict: 'gave up', tried: [...tried, cause === 'no fix found' ? cause : `${cause}: ${detail}`] };
@@ -87,7 +89,7 @@ async function work() {
 
 await Promise.all(Array.from({ length: Number(values.jobs) }, work));
 await pool.close();
-rmSync(stage.root, { recursive: true });
+rmSync(browserEnv.root, { recursive: true });
 console.table(counts);
 const isWrong = (verdicts) => ['wrong fix', 'false pass', 'not imported'].some((verdict) => verdict in verdicts);
 process.exitCode = Object.values(counts).some(isWrong) ? 1 : 0;

@@ -40,13 +40,13 @@ async function run(cases) {
   const { findBrowser } = await import('../../dist/worker/find-browser.js');
   const { importSite, tryCase } = await import('./trial.mjs');
   const pool = new BrowserPool({ executablePath: await findBrowser({ env: process.env }) });
-  const stage = { pool, env: {}, root: mkdtempSync(join(tmpdir(), 'belay-redesigns-')) };
+  const browserEnv = { pool, env: {}, root: mkdtempSync(join(tmpdir(), 'belay-redesigns-')) };
   const imports = new Map();
   const waiting = [...cases];
   const results = [];
 
   async function work() {
-    const bench = { stage, server: await serveSite() };
+    const bench = { browserEnv, server: await serveSite() };
     for (let next = waiting.shift(); next; next = waiting.shift()) {
       const { name } = next.site;
       if (!imports.has(name)) imports.set(name, importSite(bench, name));
@@ -62,7 +62,7 @@ async function run(cases) {
 
   await Promise.all(Array.from({ length: options.jobs }, work));
   await pool.close();
-  rmSync(stage.root, { recursive: true });
+  rmSync(browserEnv.root, { recursive: true });
   results.sort((a, b) => a.number - b.number);
   const summary = summarise(results);
   console.log(`\nSeed ${options.seed}\n\n${describeSummary(results)}`);

@@ -18,11 +18,11 @@ function inputsFor(skill, site, sample) {
 }
 
 /** Runs a skill for real on each set of inputs, and stops at the first run that fails or does the wrong thing. */
-async function exercise({ stage, server }, skill, site) {
+async function exercise({ browserEnv, server }, skill, site) {
   for (const sample of site.samples) {
     const inputs = inputsFor(skill, site, sample);
     server.takeVisits();
-    const { outcome, output, failure, withheld } = await replay(stage, skill, { inputs, effects: APPROVED });
+    const { outcome, output, failure, withheld } = await replay(browserEnv, skill, { inputs, effects: APPROVED });
     const visits = server.takeVisits();
     const fault = faultOf(site, sample, visits, output.result);
     if (fault && (outcome === 'passed' || writesIn(visits).length > 0)) return { fault };
@@ -37,7 +37,7 @@ export async function importSite(bench, name) {
   bench.server.show(site);
   const { recording, outputs } = recordingOf(site, bench.server.origin);
   const draft = await convertRecording(`${name}.json`, JSON.stringify(recording), { name, outputs });
-  const { skill } = await adopt(bench.stage, draft);
+  const { skill } = await adopt(bench.browserEnv, draft);
   const { fault, trouble } = await exercise(bench, skill, site);
   if (fault || trouble) throw new Error(`The imported skill is not right on the unchanged site: ${fault ?? trouble}`);
   return { skill, origin: bench.server.origin };
@@ -45,7 +45,7 @@ export async function importSite(bench, name) {
 
 /** The verdict is survived (no heal was needed), healed, gave-up, refused (rightly) or wrong. */
 export async function tryCase(bench, imported, { site, healable }) {
-  const { stage, server } = bench;
+  const { browserEnv, server } = bench;
   const skill = JSON.parse(
     JSON.stringify(imported.skill).replaceAll(new URL(imported.origin).host, new URL(server.origin).host),
   );
@@ -55,7 +55,7 @@ export async function tryCase(bench, imported, { site, healable }) {
   if (!before.trouble) return { verdict: 'survived' };
 
   const started = performance.now();
-  const { candidate, ...healing } = await heal(stage, skill, before);
+  const { candidate, ...healing } = await heal(browserEnv, skill, before);
   const facts = {
     ...healing,
     broke: before.trouble,

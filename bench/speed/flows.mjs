@@ -24,12 +24,12 @@ export function recordingOf(url, steps) {
   };
 }
 
-export async function importFlow(stage, name, recording) {
+export async function importFlow(browserEnv, name, recording) {
   const draft = await convertRecording(`${name}.json`, JSON.stringify(recording), {
     name,
     outputs: { answer: '#answer' },
   });
-  return (await adopt(stage, draft)).skill;
+  return (await adopt(browserEnv, draft)).skill;
 }
 
 export async function launchPuppeteer(executablePath) {

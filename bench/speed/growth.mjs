@@ -35,7 +35,7 @@ const server = createServer(({ url }, response) => {
 await once(server, 'listening');
 const origin = `http://127.0.0.1:${server.address().port}`;
 const pool = new BrowserPool({ executablePath: await findBrowser({ env: process.env }) });
-const stage = { pool, env: {}, root: tmpdir() };
+const browserEnv = { pool, env: {}, root: tmpdir() };
 const options = { inputs: {}, effects: { mode: 'stop' } };
 
 function skillOf(path, ...steps) {
@@ -59,12 +59,12 @@ async function timed(work) {
 const extract = (field) => ({ action: 'extract', fields: { value: field } });
 const anchoring = (path, ...steps) =>
   timed(async () => {
-    const anchors = await takeAnchors(stage, skillOf(path, ...steps));
+    const anchors = await takeAnchors(browserEnv, skillOf(path, ...steps));
     if (typeof anchors === 'string') throw new Error(anchors);
   });
 
 async function finding(path, target) {
-  const session = await openSession(stage, skillOf(path), options);
+  const session = await openSession(browserEnv, skillOf(path), options);
   try {
     await openStart(session);
     return await timed(async () => {
@@ -85,7 +85,8 @@ const JOBS = {
   'Reading a table': (rows) =>
     timed(async () => {
       const skill = skillOf(`/table/${rows}`, extract({ target: { css: 'table' }, table: true }));
-      if ((await replay(stage, skill, options)).output.value?.length !== rows) throw new Error('Rows are missing.');
+      if ((await replay(browserEnv, skill, options)).output.value?.length !== rows)
+        throw new Error('Rows are missing.');
     }),
 };
 

@@ -39,8 +39,8 @@ const executablePath = await findBrowser({ env: process.env });
 const site = await startSite();
 const browser = await launchDirect(executablePath);
 const project = await openProject(root);
-const stage = await project.stage();
-const six = await importFlow(stage, 'six', recordingOf(`${site.origin}/6`, 6));
+const browserEnv = await project.browserEnv();
+const six = await importFlow(browserEnv, 'six', recordingOf(`${site.origin}/6`, 6));
 const rows = [];
 const ms = (time) => `${time.toFixed(time < 20 ? 1 : 0)} ms`;
 
@@ -52,12 +52,12 @@ function report(measure, belay, baseline, ratio, target) {
 
 async function replayOnly(skill, route) {
   const inputs = resolveInputs(skill.contract, {});
-  const run = await replay(stage, skill, { inputs, effects: { mode: 'stop' }, route });
+  const run = await replay(browserEnv, skill, { inputs, effects: { mode: 'stop' }, route });
   return {
     answer: run.outcome === 'passed' ? run.output.answer : undefined,
     inputs,
     run,
-    done: () => stage.pool.idle(),
+    done: () => browserEnv.pool.idle(),
   };
 }
 
@@ -75,7 +75,7 @@ const sections = {
     for (const steps of [6, 60]) {
       const url = `${site.origin}/${steps}`;
       const recording = recordingOf(url, steps);
-      const skill = await importFlow(stage, `flow-${steps}`, recording);
+      const skill = await importFlow(browserEnv, `flow-${steps}`, recording);
       const { belay, direct, recorder } = await race(rounds, {
         belay: () => runBelay(skill),
         direct: () => runDirect(browser, url, steps),
@@ -88,7 +88,10 @@ const sections = {
   },
 
   async api() {
-    const { gain, declined } = await climb(stage, await importFlow(stage, 'app', recordingOf(`${site.origin}/app`, 6)));
+    const { gain, declined } = await climb(
+      browserEnv,
+      await importFlow(browserEnv, 'app', recordingOf(`${site.origin}/app`, 6)),
+    );
     if (gain?.skill.playbook.fast?.kind !== 'api')
       throw new Error(`It did not climb to the API. ${declined.join(' ')}`);
     const { api, ui } = await race(rounds, {
@@ -115,7 +118,7 @@ const sections = {
   },
 
   async observe() {
-    const session = await openSession(stage, six, { inputs: {}, effects: { mode: 'stop' } });
+    const session = await openSession(browserEnv, six, { inputs: {}, effects: { mode: 'stop' } });
     const page = await browser.newPage();
     await Promise.all([session.page, page].map((tab) => tab.goto(`${site.origin}/large`)));
     const sees = (text) => ({ answer: text.includes('Order 499') || undefined });

@@ -3,8 +3,8 @@
 import { fold } from '../browser/page/text.js';
 import type { FieldAnchor } from '../skill/anchors.js';
 import { likeness, type Use } from './likeness.js';
-import { callingHash } from './look-alike.js';
-import { areNested, type Scene, type Sighted, survey } from './survey.js';
+import { labelHash } from './look-alike.js';
+import { areNested, type Candidate, type Scene, survey } from './survey.js';
 
 const MOST_RIVALS = 3;
 const MOST_TWINS = 2;
@@ -14,27 +14,28 @@ const MOST_KNOWN = 300;
 const RIVAL_SCORE = 0.15;
 
 /** A field's label and a widget's inner parts are the same thing to a person, not rivals of it. */
-function isPartOf(element: Sighted, other: Sighted): boolean {
+function isPartOf(element: Candidate, other: Candidate): boolean {
   return areNested(element, other) || (other.actions[0] === 'click' && element.actions[0] !== 'click');
 }
 
-export async function anchorOf(scene: Scene, element: Sighted, use: Use): Promise<FieldAnchor> {
+export async function anchorOf(scene: Scene, element: Candidate, use: Use): Promise<FieldAnchor> {
   const all = await survey(scene, use === 'act' ? 'controls' : 'texts', element);
   const others = all.filter((other) => (use === 'act' ? !isPartOf(element, other) : !areNested(element, other)));
   const ranked = others
     .map((other) => ({ other, score: likeness(element.fingerprint, other.fingerprint, use).score }))
     .sort((a, b) => b.score - a.score);
   // A value can be mistaken for another value, and not for the captions around it.
-  const isSameKind = ({ fingerprint }: Sighted): boolean =>
+  const isSameKind = ({ fingerprint }: Candidate): boolean =>
     use === 'act' || fingerprint.tag === element.fingerprint.tag;
   const close = ranked.filter(({ other, score }) => score >= RIVAL_SCORE && isSameKind(other)).slice(0, MOST_RIVALS);
   // A target by position slips to the next element that is built the same way, whatever else scores higher.
-  const build = ({ fingerprint: { tag, classes, path } }: Sighted): string => String([tag, classes, path.slice(0, 2)]);
+  const build = ({ fingerprint: { tag, classes, path } }: Candidate): string =>
+    String([tag, classes, path.slice(0, 2)]);
   const twins = ranked.filter(({ other }) => use === 'act' && build(other) === build(element)).slice(0, MOST_TWINS);
   const echoes = ranked.filter(({ other }) => use === 'read' && fold(other.value) === fold(element.value));
-  const own = callingHash(element.fingerprint, use);
+  const own = labelHash(element.fingerprint, use);
   const known = new Set(
-    ranked.map(({ other }) => callingHash(other.fingerprint, use)).filter((hash) => hash && hash !== own),
+    ranked.map(({ other }) => labelHash(other.fingerprint, use)).filter((hash) => hash && hash !== own),
   );
   return {
     element: element.fingerprint,

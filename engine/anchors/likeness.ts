@@ -55,29 +55,29 @@ export function isIcon(print: Fingerprint): boolean {
 }
 
 /** An icon in a row is known by that row first, and one in a toolbar by what its tooltip and markup say. */
-function iconCallings(print: Fingerprint): (string | undefined)[] {
+function iconLabels(print: Fingerprint): (string | undefined)[] {
   const own = [print.attributes.title, print.hint];
   return print.row ? [...besideOf(print), ...own] : [...own, ...besideOf(print)];
 }
 
 /** What a person would call the element, the likeliest first. */
-export function callingsOf(print: Fingerprint, use: Use = 'act'): string[] {
+export function labelsShown(print: Fingerprint, use: Use = 'act'): string[] {
   const { name, text, label, column, attributes } = print;
   const own = use === 'act' ? [name, text] : [name === text ? '' : name];
-  const borrowed = isField(print) ? besideOf(print) : isIcon(print) ? iconCallings(print) : [];
+  const borrowed = isField(print) ? besideOf(print) : isIcon(print) ? iconLabels(print) : [];
   const captioned = use === 'read' ? [column || label] : borrowed;
   return [...new Set([...own, ...captioned, attributes.placeholder, attributes.title, attributes.alt])].filter(
-    (calling): calling is string => !!calling && wordsOf(calling).length > 0,
+    (label): label is string => !!label && wordsOf(label).length > 0,
   );
 }
 
 function meaningOf(old: Fingerprint, now: Fingerprint, use: Use): number | undefined {
-  const [before, after] = [callingsOf(old, use), callingsOf(now, use)];
+  const [before, after] = [labelsShown(old, use), labelsShown(now, use)];
   if (before.length === 0) return undefined;
   // A real checkbox in place of a drawn one is called anything, and is known by its row as that was.
   const wasDrawnBox = isIcon(old) && now.role === 'checkbox' && old.classes.some((name) => /check/i.test(name));
   if (wasDrawnBox && old.row && now.row) return 0.85 * textLikeness(old.row, now.row);
-  // A lesser calling, such as a placeholder that many fields share, cannot make up for a different name.
+  // A lesser label, such as a placeholder that many fields share, cannot make up for a different name.
   const beside = use === 'act' && !isField(old) && old.row.length <= SHORT_ROW ? old.row : '';
   const weigh = (index: number): number => (index === 0 ? 1 : 0.8);
   // Nor can the caption before another kind of control, which may be the caption of the next one.
@@ -90,7 +90,7 @@ function meaningOf(old: Fingerprint, now: Fingerprint, use: Use): number | undef
 
 function vocabularyOf(print: Fingerprint, use: Use): string[] {
   const { type, href, ...naming } = print.attributes;
-  return wordsOf([...callingsOf(print, use), ...Object.values(naming), ...print.classes].join(' '));
+  return wordsOf([...labelsShown(print, use), ...Object.values(naming), ...print.classes].join(' '));
 }
 
 function byText(pick: (print: Fingerprint) => string | undefined): Signal['compare'] {

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { FieldAnchor, Fingerprint } from '../skill/anchors.js';
 import type { Target } from '../skill/target.js';
-import { callingsOf, isField, isIcon, lead, likeness, type Use } from './likeness.js';
+import { isField, isIcon, labelsShown, lead, likeness, type Use } from './likeness.js';
 import { areOpposed, coverage, wordsOf } from './words.js';
 
 /** Scores closer than this are the same for all that the signals can tell. */
@@ -46,7 +46,7 @@ function isMarkedApart(old: Fingerprint, now: Fingerprint, rival: Fingerprint): 
 }
 
 export function meansTheOpposite(old: Fingerprint, now: Fingerprint, use: Use): boolean {
-  const [[before = ''], [after = '']] = [callingsOf(old, use), callingsOf(now, use)];
+  const [[before = ''], [after = '']] = [labelsShown(old, use), labelsShown(now, use)];
   return (
     areOpposed(before, after) ||
     areOpposed(old.column, now.column) ||
@@ -79,7 +79,7 @@ export function mistakenRival(
     use === 'read' &&
     rival.ordinal >= 0 &&
     !isMarkedApart(old, now, rival) &&
-    String([rival.path, callingsOf(rival, use)]) === String([old.path, callingsOf(old, use)]);
+    String([rival.path, labelsShown(rival, use)]) === String([old.path, labelsShown(old, use)]);
   return rivals.find((rival) => {
     if (picks.length > 0 && isAnotherRow(old, rival, use)) return false;
     // What was there all along is not what the step before has just brought up.
@@ -112,26 +112,26 @@ export function mistakenRival(
 }
 
 export function describeElement(print: Fingerprint, use: Use = 'act'): string {
-  const [calling] = callingsOf(print, use);
+  const [label] = labelsShown(print, use);
   const place = print.column || print.context[0];
-  return `${print.role || print.tag}${calling ? ` "${calling}"` : ''}${place && place !== calling ? ` under "${place}"` : ''}`;
+  return `${print.role || print.tag}${label ? ` "${label}"` : ''}${place && place !== label ? ` under "${place}"` : ''}`;
 }
 
 export function describeChange(old: Fingerprint, now: Fingerprint): string {
-  const [was, is] = [old, now].map((print) => callingsOf(print)[0]);
+  const [was, is] = [old, now].map((print) => labelsShown(print)[0]);
   if (!was || !is) return `${describeElement(old)} is now ${describeElement(now)}`;
   return was === is ? `"${was}" was rebuilt or moved` : `"${was}" is now "${is}"`;
 }
 
 /** Stands for what an element is called, so that an anchor can list a whole page's controls in one line. */
-export function callingHash(print: Fingerprint, use: Use = 'act'): string | undefined {
-  const [calling] = callingsOf(print, use);
+export function labelHash(print: Fingerprint, use: Use = 'act'): string | undefined {
+  const [label] = labelsShown(print, use);
   // An icon that goes by the words beside it is not the element that shows those words.
   const kind = use === 'act' && isIcon(print) ? 'icon' : isField(print);
   return (
-    calling &&
+    label &&
     createHash('sha256')
-      .update([kind, ...wordsOf(calling)].join(' '))
+      .update([kind, ...wordsOf(label)].join(' '))
       .digest('base64url')
       .slice(0, 4)
   );
@@ -139,6 +139,6 @@ export function callingHash(print: Fingerprint, use: Use = 'act'): string | unde
 
 /** Whether something called the same was on the page beside the recorded element, and so is not that element. */
 export function wasThereBefore(print: Fingerprint, known: string | undefined, use: Use = 'act'): boolean {
-  const hash = callingHash(print, use);
+  const hash = labelHash(print, use);
   return !!hash && !!known?.split(' ').includes(hash);
 }

@@ -19,43 +19,43 @@ export interface Scene extends Tab {
   mask(text: string): string;
 }
 
-export interface Sighted extends Surveyed {
+export interface Candidate extends Surveyed {
   frame: Frame;
 }
 
-function sighted(scene: Scene, frame: Frame, element: Surveyed): Sighted {
+function candidateOf(scene: Scene, frame: Frame, element: Surveyed): Candidate {
   const masked = mapStrings(element.fingerprint, (text) => scene.mask(text));
   return { ...element, frame, fingerprint: withPlaceholders(masked, scene.inputs, scene.lastTyped) };
 }
 
 /** With `near`, the rows of a long list that are far from that element are left out. */
-export async function survey(scene: Scene, kind: 'controls' | 'texts', near?: Sighted): Promise<Sighted[]> {
+export async function survey(scene: Scene, kind: 'controls' | 'texts', near?: Candidate): Promise<Candidate[]> {
   const frames = liveFrames(scene.page.mainFrame());
   const found = await Promise.all(
     frames.map((frame) => tryAsk(frame, 'survey', kind, frame === near?.frame ? near.id : undefined)),
   );
-  return frames.flatMap((frame, index) => (found[index] ?? []).map((element) => sighted(scene, frame, element)));
+  return frames.flatMap((frame, index) => (found[index] ?? []).map((element) => candidateOf(scene, frame, element)));
 }
 
 /** The elements that a filled target names. With `control`, a part of a control stands for the control. */
-export async function sight(scene: Scene, target: Target, control = false): Promise<Sighted[]> {
+export async function findCandidates(scene: Scene, target: Target, control = false): Promise<Candidate[]> {
   const { frame, ids = [] } = await findAll(scene.page, target);
-  const found: Sighted[] = [];
+  const found: Candidate[] = [];
   for (const id of frame ? ids.slice(0, 2) : []) {
     const whole = control ? await tryAsk(frame as Frame, 'controlAround', id) : id;
-    const element = whole && (await sightById(scene, frame as Frame, whole));
+    const element = whole && (await candidateById(scene, frame as Frame, whole));
     if (element) found.push(element);
   }
   return found;
 }
 
-export async function sightById(scene: Scene, frame: Frame, id: number): Promise<Sighted | undefined> {
+export async function candidateById(scene: Scene, frame: Frame, id: number): Promise<Candidate | undefined> {
   const element = await tryAsk(frame, 'describe', id);
-  return element && sighted(scene, frame, element);
+  return element && candidateOf(scene, frame, element);
 }
 
 /** One is, holds or is held by the other. */
-export function areNested(a: Sighted, b: Sighted): boolean {
+export function areNested(a: Candidate, b: Candidate): boolean {
   return a.frame === b.frame && (a.id === b.id || a.ancestors.includes(b.id) || b.ancestors.includes(a.id));
 }
 
@@ -66,9 +66,9 @@ function lasting(scene: Scene, target: Target | undefined): Target | undefined {
 }
 
 /** `rowName` is what the element's row was known by, and is used again if the row still says it. */
-export async function targetOfSighted(
+export async function targetOfCandidate(
   scene: Scene,
-  { frame, id }: Sighted,
+  { frame, id }: Candidate,
   purpose: Purpose,
   rowName?: string,
 ): Promise<Target | undefined> {
@@ -76,20 +76,20 @@ export async function targetOfSighted(
   return lasting(scene, await nameElement(frame, id, purpose, scene.inputs, picked));
 }
 
-export async function targetOfList(scene: Scene, { frame, id }: Sighted): Promise<Target | undefined> {
+export async function targetOfList(scene: Scene, { frame, id }: Candidate): Promise<Target | undefined> {
   return lasting(scene, await inFrame(frame, await tryAsk(frame, 'nameList', id), scene.inputs));
 }
 
-export function targetOfPart(item: Sighted, part: Sighted): Promise<Target | undefined> {
+export function targetOfPart(item: Candidate, part: Candidate): Promise<Target | undefined> {
   return tryAsk(item.frame, 'namePart', item.id, part.id);
 }
 
 /** The id of the layer that covers an element, if one does. */
-export function coverOf({ frame, id }: Sighted): Promise<number | undefined> {
+export function coverOf({ frame, id }: Candidate): Promise<number | undefined> {
   return tryAsk(frame, 'cover', id);
 }
 
-export async function offersOption({ frame, id, fingerprint }: Sighted, value: string): Promise<boolean> {
+export async function offersOption({ frame, id, fingerprint }: Candidate, value: string): Promise<boolean> {
   return fingerprint.tag === 'select' && typeof (await tryAsk(frame, 'optionIndex', id, value)) === 'number';
 }
 

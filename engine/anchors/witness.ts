@@ -2,13 +2,13 @@
 
 import { pageText } from '../browser/observe.js';
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
-import type { Achievement } from '../skill/anchors.js';
+import type { ObservedResult } from '../skill/anchors.js';
 import { withPlaceholders } from '../skill/placeholders.js';
 import { lastingPath, matters, signatureOf } from './requests.js';
 import type { Scene } from './survey.js';
 
 /** The page at one moment. It is plain data, and compares with one taken in another session. */
-export interface Glance {
+export interface PageSnapshot {
   words: Set<string>;
   path: string;
   /** Differs whenever the document has changed in any way. */
@@ -27,7 +27,7 @@ export function wordsShown(text: string): Set<string> {
   );
 }
 
-export async function glance(scene: Scene): Promise<Glance> {
+export async function takeSnapshot(scene: Scene): Promise<PageSnapshot> {
   const { page, inputs } = scene;
   const counts = liveFrames(page.mainFrame()).map((frame) => tryAsk(frame, 'state'));
   const tooltips = tryAsk(page.mainFrame(), 'tooltipTexts');
@@ -54,7 +54,7 @@ function sampled(words: string[]): string[] {
   return words.filter((word, index) => index % stride === 0 || word.startsWith('{{'));
 }
 
-export function achievementBetween(before: Glance, after: Glance): Achievement {
+export function resultBetween(before: PageSnapshot, after: PageSnapshot): ObservedResult {
   const requests = [...new Set(after.requests.slice(before.requests.length))];
   return {
     appeared: sampled([...after.words].filter((word) => !before.words.has(word))),

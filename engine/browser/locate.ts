@@ -4,7 +4,7 @@ import type { ElementHandle, Frame, Page } from 'playwright';
 import { describeTarget } from '../skill/describe-target.js';
 import type { Target } from '../skill/target.js';
 import { withFound } from './locators.js';
-import type { LookOptions, Sighting } from './page/api.js';
+import type { LookOptions, Match } from './page/api.js';
 import { ask, closedItself, handleOf, liveFrames, tryAsk, wasInterrupted } from './page-calls.js';
 import { type Patience, type Tab, until } from './settle.js';
 import { StepFailure } from './step-failure.js';
@@ -12,7 +12,7 @@ import { StepFailure } from './step-failure.js';
 export type { ElementFacts } from './page/facts.js';
 export { PAGE_SCRIPT_PATH } from './page-calls.js';
 
-export interface Located extends Sighting {
+export interface Located extends Match {
   frame: Frame;
   handle: ElementHandle<Element>;
 }

@@ -7,16 +7,16 @@ import { tellingInputs, withPlaceholders } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 import { withFound } from './locators.js';
 import type { Purpose } from './page/naming.js';
-import type { Candidate, Fidelity } from './page/tree.js';
+import type { Fidelity, ListedControl } from './page/tree.js';
 import { handleOf, idOfHandle, liveFrames, tryAsk } from './page-calls.js';
 
-export type { Candidate, Fidelity };
+export type { Fidelity, ListedControl };
 
 export interface Observation {
   url: string;
   title: string;
   text: string;
-  candidates: Candidate[];
+  candidates: ListedControl[];
 }
 
 /** An id is the path to an element: "e12", or "e3.e12" inside the iframe e3. */
@@ -24,7 +24,7 @@ async function treeOf(
   frame: Frame,
   fidelity: Fidelity,
   prefix: string,
-): Promise<{ lines: string[]; candidates: Candidate[] }> {
+): Promise<{ lines: string[]; candidates: ListedControl[] }> {
   const { lines = [], candidates = [], frames = [] } = (await tryAsk(frame, 'tree', fidelity, `${prefix}e`)) ?? {};
   for (const { line, id, depth } of frames.reverse()) {
     const child = await (await handleOf(frame, id))?.contentFrame();

@@ -2,9 +2,9 @@
 import type { BrowserContext } from 'playwright';
 import { seal, sessionKey, unseal } from '../secrets/seal.js';
 import { type Skill, siteNameOf } from '../skill/skill.js';
+import type { BrowserEnvironment, LoginVault } from './environment.js';
 import type { Origins } from './origins.js';
 import type { BrowserPool } from './pool.js';
-import type { LoginVault, Stage } from './stage.js';
 
 type SavedState = Awaited<ReturnType<BrowserContext['storageState']>>;
 
@@ -36,7 +36,7 @@ export function memoryVault(): LoginVault {
 
 const vaultsByPool = new WeakMap<BrowserPool, LoginVault>();
 
-export function vaultOf({ logins, pool }: Stage): LoginVault {
+export function vaultOf({ logins, pool }: BrowserEnvironment): LoginVault {
   const vault = logins ?? vaultsByPool.get(pool) ?? memoryVault();
   if (!logins) vaultsByPool.set(pool, vault);
   return vault;
@@ -44,7 +44,7 @@ export function vaultOf({ logins, pool }: Stage): LoginVault {
 
 /** Keeps only what belongs to `origins`: a person who logs in by hand may pass through other accounts on the way. */
 export async function saveLogin(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   account: string,
   context: BrowserContext,
   origins: Origins,
@@ -54,17 +54,17 @@ export async function saveLogin(
     cookies: all.cookies.filter(({ domain }) => origins.receivesCookiesOf(domain)),
     origins: all.origins.filter(({ origin }) => origins.allows(origin)),
   });
-  await vaultOf(stage).put(account, seal(state, await sessionKey(stage.env, stage.root), account));
+  await vaultOf(browserEnv).put(account, seal(state, await sessionKey(browserEnv.env, browserEnv.root), account));
 }
 
 /** False if it was sealed with another key. */
 export async function restoreLogin(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   account: string,
   sealed: string,
   context: BrowserContext,
 ): Promise<boolean> {
-  const state = unseal(sealed, await sessionKey(stage.env, stage.root), account);
+  const state = unseal(sealed, await sessionKey(browserEnv.env, browserEnv.root), account);
   if (!state) return false;
   const saved: SavedState = JSON.parse(state);
   // Restoring storage opens a page for the purpose, which most logins can do without.

@@ -8,7 +8,7 @@ import type { Contender, Evaluation, Lesson, Trial } from './results.js';
 import type { EvalContext } from './task-setup.js';
 import { type Entry, forfeit, runTrial } from './trial.js';
 
-export interface Candidate {
+export interface Entrant {
   label: string;
   skills: Skill[];
   baseline?: boolean;
@@ -30,7 +30,7 @@ function entriesOf({ suite: { tasks, seeds } }: EvalContext): Entry[] {
   );
 }
 
-async function prepare(context: EvalContext, { label, skills, learning }: Candidate, { onProgress }: EvaluateOptions) {
+async function prepare(context: EvalContext, { label, skills, learning }: Entrant, { onProgress }: EvaluateOptions) {
   if (!learning) return { skills, lessons: [] };
   const { learnFor } = await import('./learner.js');
   const taught = { skills: [] as Skill[], lessons: [] as Lesson[] };
@@ -49,21 +49,21 @@ async function prepare(context: EvalContext, { label, skills, learning }: Candid
 
 export async function evaluate(
   context: EvalContext,
-  candidates: Candidate[],
+  candidates: Entrant[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
-  const { suite, stage, today } = context;
+  const { suite, browserEnv, today } = context;
   const { atLeast = 1, onProgress } = options;
-  if (suite.network === 'recorded' && stage.pool.isRemote)
+  if (suite.network === 'recorded' && browserEnv.pool.isRemote)
     throw new UsageError('A recorded run needs a local browser.');
   const startedAt = new Date().toISOString();
   const { today: _, ...pins } = suite.environment;
   const environment = pinned(pins);
   // One environment for every skill, whatever its playbook assumes: the report names only one.
   const pinnedContext = { ...context, suite: { ...suite, environment } };
-  await stage.pool.warm(environment);
+  await browserEnv.pool.warm(environment);
 
-  const field: (Candidate & { lessons: Lesson[]; trials: Trial[] })[] = [];
+  const field: (Entrant & { lessons: Lesson[]; trials: Trial[] })[] = [];
   for (const candidate of candidates)
     field.push({ ...candidate, ...(await prepare(pinnedContext, candidate, options)), trials: [] });
   const entries = entriesOf(context);
@@ -100,7 +100,7 @@ export async function evaluate(
     suite: suite.name,
     startedAt,
     environment: {
-      browser: `Chromium ${await stage.pool.version()}`,
+      browser: `Chromium ${await browserEnv.pool.version()}`,
       ...environment,
       network: suite.network,
       seeds: suite.seeds,

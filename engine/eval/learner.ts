@@ -6,9 +6,9 @@ import type { ModelSettings } from '../learning/model/access.js';
 import { ledgerFor, SpendRefused } from '../learning/model/ledger.js';
 import { openModel } from '../learning/model/model.js';
 import { type Advice, type Learner, type LoopState, type ScoredAttempt, study } from '../learning/policy.js';
+import { openRecordingSession } from '../learning/recording-session.js';
 import { teach } from '../learning/teacher.js';
 import { costOfTurns, type Trace, type TracedStep } from '../learning/trace.js';
-import { openWorkbench } from '../learning/workbench.js';
 import type { Skill } from '../skill/skill.js';
 import type { Iteration } from '../store/records.js';
 import type { Caps } from '../store/spend.js';
@@ -49,8 +49,8 @@ function unlearned({ skill, task, inputs, expect }: TaskSetup): Skill {
 }
 
 function learnerOf(
-  { stage: { env }, signal }: EvalContext,
-  { stage, inputs, skill: { name } }: TaskSetup,
+  { browserEnv: { env }, signal }: EvalContext,
+  { browserEnv, inputs, skill: { name } }: TaskSetup,
   { store: { artifacts, spend }, caps, models, turns }: LearningSettings,
   job: string,
   progress: Progress,
@@ -60,13 +60,18 @@ function learnerOf(
   const teacher = openModel('teacher', models, env, ledger);
   return {
     async attempt(number, skill) {
-      const bench = await openWorkbench(stage, skill, { inputs, artifacts, folder: `${job}/${number}`, signal });
-      progress.attempts.push(bench.steps);
-      const trace = await bench
+      const recording = await openRecordingSession(browserEnv, skill, {
+        inputs,
+        artifacts,
+        folder: `${job}/${number}`,
+        signal,
+      });
+      progress.attempts.push(recording.steps);
+      const trace = await recording
         .start()
-        .then(() => attempt(doer, bench, { maxTurns: turns, afresh: true, signal }))
-        .finally(() => bench.close());
-      const judged = await judge(stage, skill, trace, signal);
+        .then(() => attempt(doer, recording, { maxTurns: turns, afresh: true, signal }))
+        .finally(() => recording.close());
+      const judged = await judge(browserEnv, skill, trace, signal);
       return { trace, judged, passed: judged.verdict.passed, score: scoreOf(judged, costOfTurns(trace.turns)) };
     },
 

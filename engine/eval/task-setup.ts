@@ -1,7 +1,7 @@
-// Sets one task up for one seed: its site, its inputs, and a stage whose browser is pinned and rigged.
+// Sets one task up for one seed: its site, its inputs, and a browser set up by rig.ts.
 
 import { join } from 'node:path';
-import type { Stage } from '../browser/stage.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { UsageError } from '../errors.js';
 import { variableOf } from '../secrets/secrets.js';
 import { accessSecrets } from '../skill/access.js';
@@ -16,7 +16,7 @@ import { relocated, type Scene, type World } from './world.js';
 
 /** What every run of an evaluation shares. */
 export interface EvalContext {
-  stage: Stage;
+  browserEnv: BrowserEnvironment;
   suite: Suite;
   /** The suite's own folder, which holds its recordings. */
   folder: string;
@@ -28,7 +28,7 @@ export interface EvalContext {
 }
 
 export interface TaskSetup {
-  stage: Stage & { pool: RiggedPool };
+  browserEnv: BrowserEnvironment & { pool: RiggedPool };
   scene: Scene;
   task: Task;
   skill: Skill;
@@ -90,12 +90,13 @@ export async function withTaskSetup<T>(
     const given = { ...scene.inputs, ...task.start.inputs };
     const inputs = resolveInputs(skill.contract, given, { now: today });
     const defaults = skill.contract.inputs;
-    const pool = new RiggedPool(context.stage.pool, { environment, fault, recorder, recording });
-    const env = recording ? standInSecrets(skill) : context.stage.env;
+    const pool = new RiggedPool(context.browserEnv.pool, { environment, fault, recorder, recording });
+    const env = recording ? standInSecrets(skill) : context.browserEnv.env;
     // A stand-in's session must not be saved for production, and a recording must hold its login.
-    const logins = network === 'live' && !context.record && !context.world && !fault ? context.stage.logins : undefined;
+    const logins =
+      network === 'live' && !context.record && !context.world && !fault ? context.browserEnv.logins : undefined;
     return await drive({
-      stage: { ...context.stage, pool, env, today, logins },
+      browserEnv: { ...context.browserEnv, pool, env, today, logins },
       scene,
       task,
       skill,

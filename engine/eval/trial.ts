@@ -85,11 +85,11 @@ export function forfeit(context: EvalContext, entry: Entry, reason: string): Tri
 }
 
 export function runTrial(context: EvalContext, entry: Entry, skill: Skill): Promise<Trial> {
-  const secrets = new Secrets(context.stage.env);
+  const secrets = new Secrets(context.browserEnv.env);
   const recorder = context.record && !entry.fault ? new Recorder(secrets) : undefined;
   return withTaskSetup(context, { ...entry, skill, recorder }, async (setup) => {
-    const { stage, scene, task, inputs } = setup;
-    const report = await replay(stage, setup.skill, {
+    const { browserEnv, scene, task, inputs } = setup;
+    const report = await replay(browserEnv, setup.skill, {
       inputs,
       effects: policyFor(context, setup),
       // Expected values are withheld from the run, so that one which claims a wrong answer shows as such.
@@ -105,7 +105,7 @@ export function runTrial(context: EvalContext, entry: Entry, skill: Skill): Prom
     await recorder?.save(recordingPath(context, task, entry.seed), scene, context.today);
     const judgement = secrets.maskAll(grade({ ...setup, report, siteState: await scene.judge?.(report.output) }));
     return {
-      ...identify(context, entry, stage.pool.faultsInjected > 0),
+      ...identify(context, entry, browserEnv.pool.faultsInjected > 0),
       ...judgement,
       durationMs: report.durationMs,
       trajectory: trajectoryOf({ skill, inputs: secrets.maskAll(inputs) }, report, judgement),

@@ -1,8 +1,8 @@
 // Makes a verified skill of a draft: replays it, declares the effects that it met, and takes its first sample.
 
 import { withExpectation } from '../anchors/expecting.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { replay } from '../replay/replay.js';
 import { variableOf } from '../secrets/secrets.js';
 import type { Anchors } from '../skill/anchors.js';
@@ -70,11 +70,11 @@ export function requireReplayed(report: RunReport, attempt: string): void {
 }
 
 /** The recorded passwords serve for these replays, unless the environment has its own. A recorded TOTP code is no seed. */
-export function withSecrets(stage: Stage, { skill, recordedSecrets }: Draft): Stage {
+export function withSecrets(browserEnv: BrowserEnvironment, { skill, recordedSecrets }: Draft): BrowserEnvironment {
   const usable = Object.entries(recordedSecrets).filter(([name]) => skill.contract.secrets[name]?.kind === 'text');
   return {
-    ...stage,
-    env: { ...Object.fromEntries(usable.map(([name, value]) => [variableOf(name), value])), ...stage.env },
+    ...browserEnv,
+    env: { ...Object.fromEntries(usable.map(([name, value]) => [variableOf(name), value])), ...browserEnv.env },
   };
 }
 
@@ -131,9 +131,14 @@ export function skillFrom(draft: Draft, { playbook, anchors, secretOrigins }: Ca
 }
 
 /** A request that followed a step once, and not the next time, was not its result. */
-async function replayAgain(stage: Stage, skill: Skill, inputs: Inputs, signal?: AbortSignal): Promise<RunReport> {
+async function replayAgain(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  inputs: Inputs,
+  signal?: AbortSignal,
+): Promise<RunReport> {
   for (;;) {
-    const report = await replay(stage, skill, { inputs, effects: { mode: 'stop' }, signal });
+    const report = await replay(browserEnv, skill, { inputs, effects: { mode: 'stop' }, signal });
     const step = skill.playbook.steps.find(({ id }) => id === report.failure?.stepId);
     const { request, ...rest } = step?.expect ?? {};
     if (!step || !request || !report.failure?.message.includes(request)) return report;
@@ -145,7 +150,7 @@ async function replayAgain(stage: Stage, skill: Skill, inputs: Inputs, signal?: 
 
 /** The one real run. Whatever comes of it, it is not made again, and what was learned before it is kept. */
 async function runForReal(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   draft: Draft,
   skill: Skill,
   untested: string[],
@@ -153,7 +158,7 @@ async function runForReal(
 ): Promise<Adoption & { passed: boolean }> {
   const { alternatives, points } = draft;
   const real = await capture(
-    stage,
+    browserEnv,
     structuredClone(withoutOutputSchema({ ...draft.skill, contract: skill.contract })),
     {
       ...options,
@@ -195,11 +200,11 @@ async function runForReal(
   };
 }
 
-async function adoptReading(outer: Stage, given: Draft, options: AdoptOptions): Promise<Adoption> {
+async function adoptReading(outer: BrowserEnvironment, given: Draft, options: AdoptOptions): Promise<Adoption> {
   const { signal } = options;
-  const stage = withSecrets(outer, given);
+  const browserEnv = withSecrets(outer, given);
   const inputs = resolveInputs(given.skill.contract, {});
-  const found = await captureToEffect(stage, withSecretOrigins(given), { inputs, signal });
+  const found = await captureToEffect(browserEnv, withSecretOrigins(given), { inputs, signal });
   const { report, anchors } = found.captured;
   requireReplayed(report, 'The replay');
 
@@ -209,7 +214,7 @@ async function adoptReading(outer: Stage, given: Draft, options: AdoptOptions): 
 
   const draft = withLaterEffects(found.draft);
   const skill = skillFrom(draft, found.captured);
-  const second = await replayAgain(stage, skill, inputs, signal);
+  const second = await replayAgain(browserEnv, skill, inputs, signal);
   requireReplayed(second, 'The second replay');
 
   const { sample, warnings } = firstSample(inputs, report.output, second.output);
@@ -226,12 +231,16 @@ async function adoptReading(outer: Stage, given: Draft, options: AdoptOptions): 
   const blocked = blockedOrigins(second);
   if (blocked.length > 0)
     warnings.push(`The skill works without these origins, which stay blocked: ${blocked.join(', ')}.`);
-  const probes = await takeProbes(stage, { ...skill, contract }, inputs, sample.expect);
+  const probes = await takeProbes(browserEnv, { ...skill, contract }, inputs, sample.expect);
   if (probes.length > 0) skill.anchors.probes = probes;
   const { untested } = second;
   const isApproved = untested.length > 0 && (await options.approve?.(contract.effects, inputs));
   const real = isApproved
-    ? await runForReal(stage, draft, { ...skill, contract }, untested, { inputs, signal, admitted: found.admitted })
+    ? await runForReal(browserEnv, draft, { ...skill, contract }, untested, {
+        inputs,
+        signal,
+        admitted: found.admitted,
+      })
     : undefined;
   if (untested.length > 0 && !real) {
     warnings.push(
@@ -240,7 +249,7 @@ async function adoptReading(outer: Stage, given: Draft, options: AdoptOptions): 
   }
   const adopted = real?.skill ?? { ...skill, contract };
   const ranToEnd = untested.length === 0 || real?.passed;
-  const verifiedAt = stage.today ?? todayIn({ timezone: skill.site?.timezone });
+  const verifiedAt = browserEnv.today ?? todayIn({ timezone: skill.site?.timezone });
   return {
     skill: { ...adopted, playbook: { ...adopted.playbook, ...(ranToEnd && { verifiedAt }) } },
     warnings: [...new Set([...report.warnings, ...warnings, ...(real?.warnings ?? [])])],
@@ -256,12 +265,16 @@ function failsAlike(draft: Draft, other: Draft, stepId: string | undefined): boo
 }
 
 /** Writes nothing. Throws ReplayFailed if the site does not behave as it did in the recording. */
-export async function adopt(stage: Stage, draft: Draft, options: AdoptOptions = {}): Promise<Adoption> {
+export async function adopt(
+  browserEnv: BrowserEnvironment,
+  draft: Draft,
+  options: AdoptOptions = {},
+): Promise<Adoption> {
   try {
-    return await adoptReading(stage, draft, options);
+    return await adoptReading(browserEnv, draft, options);
   } catch (error) {
     if (!(error instanceof ReplayFailed) || !draft.otherReading || failsAlike(draft, draft.otherReading, error.stepId))
       throw error;
-    return adoptReading(stage, draft.otherReading, options).catch(() => Promise.reject(error));
+    return adoptReading(browserEnv, draft.otherReading, options).catch(() => Promise.reject(error));
   }
 }

@@ -62,9 +62,12 @@ function mergeTyping(moves: Move[]): Move[] {
       const before = merged[kept - 1];
       // After anything but a click into the field, a key may be the shortcut that opened it.
       if (before && sameElement(before, move)) merged.length = kept;
-      const stage = merged.findLastIndex((earlier) => !(earlier.step.action === 'click' && sameElement(earlier, move)));
-      const earlier = merged[stage];
-      if (earlier?.step.action === 'fill' && !earlier.step.expect && sameElement(earlier, move)) merged.length = stage;
+      const browserEnv = merged.findLastIndex(
+        (earlier) => !(earlier.step.action === 'click' && sameElement(earlier, move)),
+      );
+      const earlier = merged[browserEnv];
+      if (earlier?.step.action === 'fill' && !earlier.step.expect && sameElement(earlier, move))
+        merged.length = browserEnv;
     }
     merged.push(move);
   }

@@ -1,6 +1,6 @@
 // Finds which steps of a draft are effects, by what they are seen to send. Their words only say where to look.
 
-import type { Stage } from '../browser/stage.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { agrees, riskOfAddress, riskOfName } from '../guards/gate.js';
 import type { Risk } from '../skill/contract.js';
 import { locatorTexts } from '../skill/locator.js';
@@ -63,14 +63,14 @@ function neededWrite({ housekeeping, report, effects }: Captured, draft: Draft):
 
 /** Replays the draft up to its first effect, as often as it takes to learn which step that is. Nothing is written. */
 export async function captureToEffect(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   given: Draft,
   options: CaptureOptions,
 ): Promise<{ draft: Draft; captured: Captured; admitted: string[] }> {
   let [draft, admitted] = [given, options.admitted ?? []];
   for (;;) {
     const { alternatives, points } = draft;
-    const captured = await capture(stage, withoutOutputSchema(draft.skill), {
+    const captured = await capture(browserEnv, withoutOutputSchema(draft.skill), {
       ...options,
       alternatives,
       points,

@@ -1,5 +1,5 @@
 // Lifts the login that a recording begins with into the site's shared login, and finds how to tell that it holds.
-import type { Stage } from '../browser/stage.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { secretsIn, typedText } from '../guards/step-values.js';
 import type { Session } from '../replay/session.js';
 import { variableOf } from '../secrets/secrets.js';
@@ -28,7 +28,12 @@ interface Login {
   signs: Target[];
 }
 
-async function replayLogin(stage: Stage, draft: Draft, length: number, signal?: AbortSignal): Promise<Login> {
+async function replayLogin(
+  browserEnv: BrowserEnvironment,
+  draft: Draft,
+  length: number,
+  signal?: AbortSignal,
+): Promise<Login> {
   const { alternatives, points, skill } = withSecretOrigins(draft);
   const steps = skill.playbook.steps.slice(0, length);
   const only = {
@@ -43,7 +48,7 @@ async function replayLogin(stage: Stage, draft: Draft, length: number, signal?: 
     seen.landing = session.page.url();
     seen.signs = await signsOfLogin(session, seen.landing, user);
   };
-  const captured = await capture(stage, only, { inputs: {}, alternatives, points, inLogin: true, atEnd, signal });
+  const captured = await capture(browserEnv, only, { inputs: {}, alternatives, points, inLogin: true, atEnd, signal });
   requireReplayed(captured.report, 'The login');
 
   const [home, here] = [skill.contract.url, seen.landing].map(originOf);
@@ -53,16 +58,16 @@ async function replayLogin(stage: Stage, draft: Draft, length: number, signal?: 
       .flat()
       .includes(here ?? '');
   const mayGoOn = skill.playbook.steps[length]?.action === 'click' && length < loginLength(draft) + MOST_QUESTIONS;
-  if (isAtService && mayGoOn) return replayLogin(stage, draft, length + 1, signal);
+  if (isAtService && mayGoOn) return replayLogin(browserEnv, draft, length + 1, signal);
   return { skill: skillFrom({ ...draft, skill: only }, captured), length, ...seen };
 }
 
 async function siteOf(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   { skill, landing, signs }: Login,
   signal?: AbortSignal,
 ): Promise<NonNullable<Skill['site']>> {
-  const loggedIn = await firstHiddenFromStrangers(stage, skill, landing, signs, signal);
+  const loggedIn = await firstHiddenFromStrangers(browserEnv, skill, landing, signs, signal);
   if (!loggedIn) throw new NotLifted('nothing on the page after it is shown only to someone who is logged in');
   const { steps } = skill.playbook;
   const used = steps.flatMap((step) => secretsIn(typedText(step)));
@@ -94,20 +99,20 @@ function withoutLogin(draft: Draft, login: Login, name: string, site: Skill['sit
 
 /**
  * The draft without its login, which starts where the login lands and shares the site's. The site gets the draft's login
- * unless it has one. The stage has the recorded secrets under the site's names for them.
+ * unless it has one. `browserEnv` has the recorded secrets under the site's names for them.
  */
 export async function liftLogin(
-  outer: Stage,
+  outer: BrowserEnvironment,
   given: Draft,
   name: string,
   known: Site | undefined,
   signal?: AbortSignal,
-): Promise<{ draft: Draft; stage: Stage }> {
+): Promise<{ draft: Draft; browserEnv: BrowserEnvironment }> {
   const draft = withAccountFixed(given);
-  const stage = withSecrets(outer, draft);
-  const login = await replayLogin(stage, draft, loginLength(draft), signal);
+  const browserEnv = withSecrets(outer, draft);
+  const login = await replayLogin(browserEnv, draft, loginLength(draft), signal);
   if (credentialIn(login.landing)) throw new NotLifted('it ends at an address that holds a token');
-  const made = known?.login ? undefined : await siteOf(stage, login, signal);
+  const made = known?.login ? undefined : await siteOf(browserEnv, login, signal);
   const site = made
     ? { ...made, ...known, origins: [...new Set([...made.origins, ...(known?.origins ?? [])])] }
     : known;
@@ -121,11 +126,11 @@ export async function liftLogin(
     all.flatMap((step) => secretsIn(typedText(step))),
   );
   const renamed = theirs.flatMap((secret, at) => {
-    const value = stage.env[variableOf(ours[at] ?? '')];
+    const value = browserEnv.env[variableOf(ours[at] ?? '')];
     return value === undefined ? [] : [[variableOf(secret), value]];
   });
   return {
     draft: { ...lifted, otherReading },
-    stage: { ...stage, env: { ...Object.fromEntries(renamed), ...stage.env } },
+    browserEnv: { ...browserEnv, env: { ...Object.fromEntries(renamed), ...browserEnv.env } },
   };
 }

@@ -1,11 +1,11 @@
 // Replays a skill up to a step, and lets a person point at the element that the step should use.
 import type { ElementHandle, Page } from 'playwright';
-import { targetOfSighted } from '../anchors/survey.js';
+import { targetOfCandidate } from '../anchors/survey.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { ask, idOfHandle } from '../browser/page-calls.js';
-import type { Stage } from '../browser/stage.js';
 import type { HandOptions } from '../browser/window.js';
 import { UsageError } from '../errors.js';
-import type { InspectedStage, Session } from '../replay/session.js';
+import type { InspectedEnvironment, Session } from '../replay/session.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
 import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
@@ -102,7 +102,7 @@ async function pickOn(session: Session, { step, field }: Place, options: HandOpt
   // A person who points at the icon in a button means the button.
   const id =
     hasTrait(step, 'clicks', 'ticks') && !('at' in step && step.at) ? await ask(frame, 'controlAround', own) : own;
-  const target = await targetOfSighted(
+  const target = await targetOfCandidate(
     session,
     { ...(await ask(frame, 'describe', id)), frame },
     isRead ? 'read' : 'act',
@@ -113,7 +113,7 @@ async function pickOn(session: Session, { step, field }: Place, options: HandOpt
 
 /** The steps before `place`, and then `last`. The contract's checks are for a whole run, so they are left out. */
 function replayTo(
-  stage: InspectedStage,
+  browserEnv: InspectedEnvironment,
   skill: Skill,
   place: Place,
   last: Step,
@@ -128,15 +128,20 @@ function replayTo(
   };
   const { [place.step.id]: _, ...alternatives } = recorded?.alternatives ?? {};
   const how = recorded ? { alternatives, points: recorded.points } : { repairing: skill.playbook };
-  return capture(stage, part, {
+  return capture(browserEnv, part, {
     ...how,
-    inputs: sampleInputs(stage, skill, samplesOf(skill)[0] ?? { inputs: {} }),
+    inputs: sampleInputs(browserEnv, skill, samplesOf(skill)[0] ?? { inputs: {} }),
     signal,
   });
 }
 
 /** Writes nothing. The second replay shows that the new target holds on a fresh page, and takes its anchors. */
-export async function pickTarget(stage: Stage, skill: Skill, place: Place, options: PickOptions = {}): Promise<Picked> {
+export async function pickTarget(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  place: Place,
+  options: PickOptions = {},
+): Promise<Picked> {
   const { id, intent } = place.step;
   const standIn: Step = { id, intent, action: 'wait' };
   let target: Target | undefined;
@@ -144,7 +149,7 @@ export async function pickTarget(stage: Stage, skill: Skill, place: Place, optio
     // A login step may have the same id.
     if (step.id === id && hasTrait(step, 'waits') && !step.expect) target = await pickOn(session, place, options);
   };
-  const { report } = await replayTo({ ...stage, inspector: { beforeStep } }, skill, place, standIn, options);
+  const { report } = await replayTo({ ...browserEnv, inspector: { beforeStep } }, skill, place, standIn, options);
   if (!target) {
     const at = report.failure?.stepId ?? report.withheld?.stepId;
     throw new Error(`The replay stopped${at ? ` at step "${at}"` : ''}, before "${id}": ${whyNot(report)}`);
@@ -157,7 +162,7 @@ export async function pickTarget(stage: Stage, skill: Skill, place: Place, optio
   if (hasTrait(step, 'reads')) {
     step.fields = Object.fromEntries(Object.entries(step.fields).filter(([name]) => name === place.field));
   }
-  const again = await replayTo(stage, changed, place, step, options);
+  const again = await replayTo(browserEnv, changed, place, step, options);
   const taken = again.anchors.steps[id] ?? {};
   const found = hasTrait(step, 'waits') ? !again.report.failure : (taken.element ?? taken.fields?.[place.field ?? '']);
   if (!found)

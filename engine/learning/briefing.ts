@@ -1,11 +1,11 @@
-// What agents are told about a task. Whatever a page had a hand in is fenced.
+// What agents are told about a task. Whatever a page had a hand in is quoted as data.
 
 import type { Failure } from '../browser/report.js';
 import type { Inputs } from '../skill/contract.js';
 import { describeCheck, describeStep } from '../skill/describe.js';
 import type { Step } from '../skill/playbook.js';
 import { originsOf, type Skill } from '../skill/skill.js';
-import { fence } from '../verbs/fence.js';
+import { quotePage } from '../verbs/quote.js';
 import { bullets, sections } from './prompts.js';
 import type { TracedStep } from './trace.js';
 
@@ -68,10 +68,10 @@ export function describeTask(skill: Skill, inputs: Inputs): string {
 export function describeBreakage({ playbook }: Skill, { failure, tried, hint }: Breakage): string {
   const where = failure.stepId ? `at step ${failure.stepId}` : 'after its steps had run';
   return sections({
-    'The old playbook': fence(listSteps(playbook.steps)),
-    'How it fails': fence(`${failure.kind}, ${where}: ${failure.message}`),
+    'The old playbook': quotePage(listSteps(playbook.steps)),
+    'How it fails': quotePage(`${failure.kind}, ${where}: ${failure.message}`),
     'Repairs that were already tried, each under the name of its method':
-      tried.length > 0 ? fence(bullets(tried.map(({ rung, summary }) => `${rung}: ${summary}`))) : undefined,
+      tried.length > 0 ? quotePage(bullets(tried.map(({ rung, summary }) => `${rung}: ${summary}`))) : undefined,
     "The reviewer's hint": hint,
   });
 }

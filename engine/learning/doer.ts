@@ -1,13 +1,13 @@
 // One attempt at a task by a model, from the start or from the step that broke.
 import { z } from 'zod';
-import { fence } from '../verbs/fence.js';
+import { quotePage } from '../verbs/quote.js';
 import { type Breakage, describeBreakage, describeTask, describeTraced } from './briefing.js';
 import { type Conversation, converse, type Turn } from './model/conversation.js';
 import type { Model } from './model/model.js';
 import { bullets, clip, sections, systemPrompt } from './prompts.js';
+import type { RecordingSession } from './recording-session.js';
 import type { Trace } from './trace.js';
 import { browsingTools, rejoinTool } from './verbs.js';
-import type { Workbench } from './workbench.js';
 
 export interface DoerOptions {
   maxTurns: number;
@@ -32,18 +32,18 @@ export const FINISH = {
 const MAX_HISTORY_LENGTH = 12_000;
 
 /** The task, the steps so far and the page: all that an agent needs to begin, or to begin again with a fresh context. */
-export async function brief(bench: Workbench, breakage?: Breakage): Promise<string> {
-  const { skill, inputs, steps } = bench;
+export async function brief(recording: RecordingSession, breakage?: Breakage): Promise<string> {
+  const { skill, inputs, steps } = recording;
   const now = sections({
-    'Steps so far': fence(clip(steps.map(describeTraced).join('\n'), MAX_HISTORY_LENGTH)),
-    'The page now': (await bench.observe()).text,
+    'Steps so far': quotePage(clip(steps.map(describeTraced).join('\n'), MAX_HISTORY_LENGTH)),
+    'The page now': (await recording.observe()).text,
   });
   return [describeTask(skill, inputs), breakage && describeBreakage(skill, breakage), now].filter(Boolean).join('\n\n');
 }
 
-/** What every conversation at a workbench has in common. */
+/** What every conversation in a recording session has in common. */
 export function situation(
-  bench: Workbench,
+  recording: RecordingSession,
   { breakage, hints, maxTurns, signal }: DoerOptions,
 ): Pick<Conversation<z.ZodObject>, 'opening' | 'news' | 'maxTurns' | 'signal'> {
   let told = 0;
@@ -52,7 +52,7 @@ export function situation(
     signal,
     async opening() {
       told = 0;
-      return [{ text: await brief(bench, breakage) }];
+      return [{ text: await brief(recording, breakage) }];
     },
     async news() {
       const fresh = (await hints?.())?.slice(told) ?? [];
@@ -62,18 +62,18 @@ export function situation(
   };
 }
 
-export async function attempt(model: Model, bench: Workbench, options: DoerOptions): Promise<Trace> {
+export async function attempt(model: Model, recording: RecordingSession, options: DoerOptions): Promise<Trace> {
   const repairs = options.breakage && !options.afresh;
   const turns: Turn[] = [];
   const ending = await converse(model, {
-    ...situation(bench, options),
+    ...situation(recording, options),
     system: repairs ? systemPrompt('doer', 'browsing', 'repairer') : systemPrompt('doer', 'browsing'),
-    tools: [...browsingTools(() => bench), ...(repairs ? [rejoinTool(() => bench)] : [])],
+    tools: [...browsingTools(() => recording), ...(repairs ? [rejoinTool(() => recording)] : [])],
     answer: FINISH,
     onTurn(turn) {
-      bench.turn = turns.push(turn) - 1;
+      recording.turn = turns.push(turn) - 1;
     },
   });
   const claim = 'reason' in ending ? { done: false, notes: ending.reason } : ending.answer;
-  return { inputs: bench.inputs, steps: bench.steps, turns, claim };
+  return { inputs: recording.inputs, steps: recording.steps, turns, claim };
 }

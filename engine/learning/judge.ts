@@ -1,7 +1,7 @@
 // From a trace to a verdict. It rests on replays alone: what the doer claimed is ignored.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { median } from '../shortcuts/measure.js';
 import { inputsUsedBy } from '../shortcuts/walk.js';
 import { sameData } from '../skill/diff.js';
@@ -9,7 +9,7 @@ import type { Step } from '../skill/playbook.js';
 import { reviewSafety } from '../skill/review.js';
 import type { Skill } from '../skill/skill.js';
 import { capture } from '../verify/capture.js';
-import { lostAchievement } from '../verify/kept.js';
+import { lostResult } from '../verify/kept.js';
 import type { Proof } from '../verify/proof.js';
 import { proveSkill } from '../verify/prove.js';
 import { holds, sampleInputs, verify } from '../verify/verify.js';
@@ -46,13 +46,13 @@ function failed(reason: string, detail = reason): Verdict {
 }
 
 /** Finds a missing effect or an unused input. That needs no replay, and loose checks would let it through. */
-function omissionOf(skill: Skill, stage: Stage): string | undefined {
+function omissionOf(skill: Skill, browserEnv: BrowserEnvironment): string | undefined {
   const { contract, playbook } = skill;
   const effect = Object.keys(contract.effects).find((name) => !playbook.steps.some((step) => step.effect === name));
   if (effect) return `No step causes the effect "${effect}".`;
   const used = inputsUsedBy(playbook.steps);
   const varies = (name: string) =>
-    new Set(contract.samples.map((sample) => sampleInputs(stage, skill, sample)[name])).size > 1;
+    new Set(contract.samples.map((sample) => sampleInputs(browserEnv, skill, sample)[name])).size > 1;
   const unused = Object.keys(contract.inputs).find((name) => !used.includes(name) && varies(name));
   return unused && `No step uses {{inputs.${unused}}}, so the playbook would ignore that input.`;
 }
@@ -65,13 +65,13 @@ function whyOf({ failure, withheld, checks }: RunReport): string {
 }
 
 async function verifySamples(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   { inputs }: Attempted,
   signal?: AbortSignal,
 ): Promise<Verdict> {
-  const heldOut = heldOutOf(stage, skill, inputs)?.name;
-  const { proof, runs } = await proveSkill(stage, skill, { heldOut, exploring: true, signal });
+  const heldOut = heldOutOf(browserEnv, skill, inputs)?.name;
+  const { proof, runs } = await proveSkill(browserEnv, skill, { heldOut, exploring: true, signal });
   const reports = runs.map(({ report }) => report);
   if (!proof.proved) {
     const bad = runs.find(({ report }) => !holds(report));
@@ -92,7 +92,7 @@ async function verifySamples(
 
 /** A skill that had steps is also held to what they achieved. */
 async function verdictOn(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   old: Skill,
   skill: Skill,
   trace: Attempted,
@@ -101,13 +101,13 @@ async function verdictOn(
   const blocks = reviewSafety(old, skill, { pageTexts: pageTextsOf(trace) }).filter(({ level }) => level === 'block');
   if (blocks.length > 0)
     return failed(`The safety review blocks it. ${blocks.map(({ message }) => message).join(' ')}`);
-  const lost = old.playbook.steps.length > 0 && lostAchievement(old, skill);
-  return lost ? failed(lost) : verifySamples(stage, skill, trace, signal);
+  const lost = old.playbook.steps.length > 0 && lostResult(old, skill);
+  return lost ? failed(lost) : verifySamples(browserEnv, skill, trace, signal);
 }
 
 /** Replays the steps to add their expectations and anchors. An old fast route is kept only if it still works. */
 async function captured(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   old: Skill,
   steps: Step[],
   { inputs }: Attempted,
@@ -120,9 +120,9 @@ async function captured(
     anchors: { version: 1, steps: Object.fromEntries(kept) },
   };
   const repairing = old.playbook.steps.length > 0 ? old.playbook : undefined;
-  const { playbook, anchors, report } = await capture(stage, draft, { inputs, repairing, signal });
+  const { playbook, anchors, report } = await capture(browserEnv, draft, { inputs, repairing, signal });
   const skill = { ...draft, playbook, anchors };
-  const serves = !playbook.fast || (await verify(stage, skill, { route: 'fast', signal })).passed;
+  const serves = !playbook.fast || (await verify(browserEnv, skill, { route: 'fast', signal })).passed;
   return { skill: serves ? skill : { ...skill, playbook: { ...playbook, fast: undefined } }, report };
 }
 
@@ -132,21 +132,26 @@ export function scoreOf({ skill, verdict: { retries, durationMs } }: Judged, cos
 }
 
 /** Tries each playbook compiled from the trace, shortest first, and prefers one whose output equals the doer's. */
-export async function judge(stage: Stage, old: Skill, trace: Attempted, signal?: AbortSignal): Promise<Judged> {
+export async function judge(
+  browserEnv: BrowserEnvironment,
+  old: Skill,
+  trace: Attempted,
+  signal?: AbortSignal,
+): Promise<Judged> {
   const pageTexts = pageTextsOf(trace);
   const results: Judged[] = [];
   for (const steps of compile(trace, old.playbook.steps)) {
     signal?.throwIfAborted();
     const draft = { ...old, playbook: { ...old.playbook, steps } };
-    const omission = omissionOf(draft, stage);
+    const omission = omissionOf(draft, browserEnv);
     if (omission) {
       results.push({ skill: draft, verdict: failed(omission), pageTexts });
       continue;
     }
-    const { skill, report } = await captured(stage, old, steps, trace, signal);
+    const { skill, report } = await captured(browserEnv, old, steps, trace, signal);
     const verdict = !holds(report)
       ? failed(`With this run's inputs, the replay fails. ${whyOf(report)}`)
-      : await verdictOn(stage, old, skill, trace, signal);
+      : await verdictOn(browserEnv, old, skill, trace, signal);
     if (verdict.passed && sameData(report.output, outputOf(trace.steps))) return { skill, verdict, pageTexts };
     results.push({ skill, verdict, pageTexts });
   }

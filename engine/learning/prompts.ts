@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { FENCE_RULE } from '../verbs/fence.js';
+import { QUOTING_RULE } from '../verbs/quote.js';
 
 export type PromptName = 'browsing' | 'contract' | 'doer' | 'drafter' | 'planner' | 'repairer' | 'teacher';
 
 /** The named files of prompts/, one after another, and then the rule for text that comes from a page. */
 export function systemPrompt(...names: PromptName[]): string {
   const texts = names.map((name) => readFileSync(new URL(`prompts/${name}.md`, import.meta.url), 'utf8').trim());
-  return [...texts, FENCE_RULE].join('\n\n');
+  return [...texts, QUOTING_RULE].join('\n\n');
 }
 
 /** A message made of titled parts. Those with nothing to say are left out. */

@@ -1,6 +1,6 @@
 // Which sample the agents work on, which one they never see, and whether the samples can prove anything.
 
-import type { Stage } from '../browser/stage.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { sampleInputs } from '../replay/judgement.js';
 import type { Contract, Inputs, Sample } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
@@ -8,14 +8,14 @@ import { resolveInputs } from '../skill/inputs.js';
 import type { Skill } from '../skill/skill.js';
 
 /** The agents work on the first sample. */
-export function practiceInputs(stage: Stage, skill: Skill): Inputs {
+export function practiceInputs(browserEnv: BrowserEnvironment, skill: Skill): Inputs {
   const [first = { name: 'defaults', inputs: {}, expect: {}, checks: [] }] = skill.contract.samples;
-  return sampleInputs(stage, skill, first);
+  return sampleInputs(browserEnv, skill, first);
 }
 
 /** The last sample whose inputs are not the ones that the agents work with. */
-export function heldOutOf(stage: Stage, skill: Skill, seen: Inputs): Sample | undefined {
-  return skill.contract.samples.findLast((sample) => !sameData(sampleInputs(stage, skill, sample), seen));
+export function heldOutOf(browserEnv: BrowserEnvironment, skill: Skill, seen: Inputs): Sample | undefined {
+  return skill.contract.samples.findLast((sample) => !sameData(sampleInputs(browserEnv, skill, sample), seen));
 }
 
 /** Why a pass against this contract would mean nothing. */

@@ -6,7 +6,7 @@ import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Artifacts } from '../store/artifacts.js';
 import type { Iteration } from '../store/records.js';
-import { fence } from '../verbs/fence.js';
+import { quotePage } from '../verbs/quote.js';
 import { describeTask, describeTraced, listSteps } from './briefing.js';
 import type { Verdict } from './judge.js';
 import { converse, type Turn } from './model/conversation.js';
@@ -73,14 +73,14 @@ function describeReview({ skill, trace, playbook, verdict, objective, earlier, r
   );
   const outcome = verdict.passed
     ? `Passed ${verdict.passes} replays, with ${verdict.retries} retried steps, in ${verdict.durationMs} ms each.${verdict.untested.length > 0 ? ' Each stopped before the effect, and was judged there.' : ''}`
-    : `Failed.\n${fence(verdict.reason ?? '')}`;
+    : `Failed.\n${quotePage(verdict.reason ?? '')}`;
   return `${describeTask({ ...skill, strategy: skill.strategy.trim() || '(empty)' }, trace.inputs)}\n\n${sections({
     Objective: `${objective}: ${AIMS[objective]}.`,
     'Hints from the user': bullets(hints),
     'Earlier iterations': bullets(history),
-    [`The attempt, in ${trace.turns.length} turns`]: fence(describeAttempt(trace)),
-    'The last page': fence(clip(trace.steps.at(-1)?.observation ?? '', MAX_PAGE_LENGTH)),
-    'The compiled playbook': fence(listSteps(playbook)),
+    [`The attempt, in ${trace.turns.length} turns`]: quotePage(describeAttempt(trace)),
+    'The last page': quotePage(clip(trace.steps.at(-1)?.observation ?? '', MAX_PAGE_LENGTH)),
+    'The compiled playbook': quotePage(listSteps(playbook)),
     Verdict: outcome,
     'Rolled back': rolledBack ? 'This attempt did worse than the best, so the last edit has been undone.' : undefined,
   })}`;
@@ -125,7 +125,7 @@ export async function teach(
     },
     check(lesson) {
       const faults = faultsOfNotes(skill, taught(lesson), pageTextsOf(trace));
-      if (faults.length > 0) throw new UsageError(`Nothing was changed.\n${fence(bullets(faults))}`);
+      if (faults.length > 0) throw new UsageError(`Nothing was changed.\n${quotePage(bullets(faults))}`);
     },
     maxTurns: MAX_TURNS,
     onTurn: (turn) => turns.push(turn),

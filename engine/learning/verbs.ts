@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { MAX_OBSERVED_STEPS, ObservedStep } from '../verbs/planner.js';
 import { ObservedField } from './observed-field.js';
+import type { RecordingSession } from './recording-session.js';
 import { defineTool, type Tool } from './tool.js';
-import type { Workbench } from './workbench.js';
 
 export const VERBS = {
   observe: {
@@ -41,15 +41,15 @@ export const VERBS = {
   },
 };
 
-export function browsingTools(bench: () => Workbench): Tool[] {
+export function browsingTools(recording: () => RecordingSession): Tool[] {
   return [
-    defineTool(VERBS.observe, ({ fidelity, from }) => bench().observe(fidelity, from)),
-    defineTool(VERBS.act, ({ steps }) => bench().act(steps)),
-    defineTool(VERBS.extract, ({ fields, intent }) => bench().extract(fields, intent)),
-    defineTool(VERBS.screenshot, () => bench().screenshot()),
+    defineTool(VERBS.observe, ({ fidelity, from }) => recording().observe(fidelity, from)),
+    defineTool(VERBS.act, ({ steps }) => recording().act(steps)),
+    defineTool(VERBS.extract, ({ fields, intent }) => recording().extract(fields, intent)),
+    defineTool(VERBS.screenshot, () => recording().screenshot()),
   ];
 }
 
-export function rejoinTool(bench: () => Workbench): Tool {
-  return defineTool(VERBS.runSteps, ({ from, through }) => bench().runSteps(from, through));
+export function rejoinTool(recording: () => RecordingSession): Tool {
+  return defineTool(VERBS.runSteps, ({ from, through }) => recording().runSteps(from, through));
 }

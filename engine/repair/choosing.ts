@@ -1,8 +1,8 @@
 // A choice that is now made in another kind of control, and so by other steps.
 
-import { callingsOf } from '../anchors/likeness.js';
+import { labelsShown } from '../anchors/likeness.js';
 import { describeElement } from '../anchors/look-alike.js';
-import { offersOption, type Sighted, targetOfSighted } from '../anchors/survey.js';
+import { type Candidate, offersOption, targetOfCandidate } from '../anchors/survey.js';
 import { fill } from '../skill/placeholders.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import { type Asking, readsAsEffect } from './moves.js';
@@ -14,7 +14,7 @@ export async function choosingByClick({ scene, controls }: Asking, step: Step): 
   if (step.action !== 'select') return [];
   const { value, ...rest } = step;
   const wanted = fill(value, scene).toLowerCase();
-  const byName = (element: Sighted): boolean => fill(element.fingerprint.name, scene).toLowerCase() === wanted;
+  const byName = (element: Candidate): boolean => fill(element.fingerprint.name, scene).toLowerCase() === wanted;
   const choices = controls.filter(
     ({ visible, fingerprint }) => visible && /^(radio|button|tab)$/.test(fingerprint.role),
   );
@@ -44,7 +44,7 @@ export async function choosingFromSelect(mending: Case, { scene, controls, plan,
   const options: Option[] = [];
   for (const [offset, pick] of olds.entries()) {
     const picked = anchorAt(mending, plan.index + offset);
-    const [value] = picked.element ? callingsOf(picked.element) : [];
+    const [value] = picked.element ? labelsShown(picked.element) : [];
     const [first] = olds;
     if (!first || !value || pick.effect || !hasTrait(pick, 'clicks', 'ticks') || (offset > 0 && !picked.fresh))
       continue;
@@ -54,7 +54,7 @@ export async function choosingFromSelect(mending: Case, { scene, controls, plan,
         (offset > 0 && isRuledOut(anchor, list.fingerprint, 'act'))
       )
         continue;
-      const target = await targetOfSighted(scene, list, 'act');
+      const target = await targetOfCandidate(scene, list, 'act');
       const steps: Step[] = target ? [{ id: pick.id, intent: pick.intent, action: 'select', target, value }] : [];
       const trust = rank(anchor, [list])[0]?.trust ?? 'likely';
       const note = `the choice is now made in ${describeElement(list.fingerprint)}`;

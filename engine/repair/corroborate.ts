@@ -1,21 +1,21 @@
 // The last test of a change that only weak signals support: the result must be seen to depend on it.
 
 import { signatureOf } from '../anchors/requests.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { placeholdersIn } from '../skill/placeholders.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-import { isStillSent, judgeRequests, requestsAfter, requestsOf } from '../verify/achievement.js';
+import { isStillSent, judgeRequests, requestsAfter, requestsOf } from '../verify/observed-result.js';
 import { otherValues } from '../verify/other-inputs.js';
 import { tryOut } from '../verify/probing.js';
 import type { Case } from './plan.js';
 
 export interface Trial {
-  stage: Stage;
+  browserEnv: BrowserEnvironment;
   mending: Case;
   candidate: Skill;
   /** What the candidate gave for the case's inputs. */
@@ -23,8 +23,8 @@ export interface Trial {
   signal?: AbortSignal;
 }
 
-function attempt({ stage, candidate, signal }: Trial, steps: Step[], inputs: Inputs): Promise<RunReport> {
-  return tryOut(stage, { ...candidate, playbook: { ...candidate.playbook, steps } }, inputs, signal);
+function attempt({ browserEnv, candidate, signal }: Trial, steps: Step[], inputs: Inputs): Promise<RunReport> {
+  return tryOut(browserEnv, { ...candidate, playbook: { ...candidate.playbook, steps } }, inputs, signal);
 }
 
 function indexOf({ playbook }: Skill, id: string): number {

@@ -1,11 +1,11 @@
 // When an old step may be left out, or made optional.
 
-import { callingsOf, isField } from '../anchors/likeness.js';
+import { isField, labelsShown } from '../anchors/likeness.js';
 import { describeElement } from '../anchors/look-alike.js';
 import { matters } from '../anchors/requests.js';
-import type { Sighted } from '../anchors/survey.js';
+import type { Candidate } from '../anchors/survey.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
-import { isShownAlready } from '../verify/achievement.js';
+import { isShownAlready } from '../verify/observed-result.js';
 import { isChoice } from '../verify/substitute.js';
 import { type Asking, isDismissal } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
@@ -26,7 +26,7 @@ export function dropping(
   const hasSuccessor = candidates.some(isTrusted);
   const next = anchorAt(mending, plan.index + 1);
   const nextStep = mending.skill.playbook.steps[plan.index + 1];
-  const fitsNext = (control: Sighted): boolean =>
+  const fitsNext = (control: Candidate): boolean =>
     control.visible &&
     !!nextStep &&
     !!next.element &&
@@ -45,7 +45,7 @@ export function dropping(
   }
   if (next.fresh && nextIsThere) return drop(hasSuccessor ? 3 : 1.5, 'what it opened is there without it');
   // The cross on one item of a list removes that item, and is no way out of an overlay.
-  const dismisses = isDismissal(callingsOf(element)[0] ?? '') && !(element.text.length <= 1 && element.ordinal >= 0);
+  const dismisses = isDismissal(labelsShown(element)[0] ?? '') && !(element.text.length <= 1 && element.ordinal >= 0);
   if (!calls && !hasSuccessor && achieved.appeared.length === 0 && dismisses) {
     const note = `${describeElement(element)} is not always there`;
     return [{ change: 'reworked', steps: [{ ...step, optional: true }], covers: 1, cost: 2, note }];

@@ -1,15 +1,15 @@
 // Finds the place of each extracted value again. The expected text only narrows the search: it never picks the place.
 
-import { callingsOf, likeness } from '../anchors/likeness.js';
+import { labelsShown, likeness } from '../anchors/likeness.js';
 import { describeElement, isAnotherPlace } from '../anchors/look-alike.js';
 import {
   areNested,
+  type Candidate,
   type Scene,
-  type Sighted,
   survey,
+  targetOfCandidate,
   targetOfList,
   targetOfPart,
-  targetOfSighted,
 } from '../anchors/survey.js';
 import { convert } from '../replay/values.js';
 import type { FieldAnchor } from '../skill/anchors.js';
@@ -36,7 +36,7 @@ const MOST_PLACES = 2;
 /** A separator, and the first word after it. */
 const REMARK = /(?: [-–—·•|] | \(|[,;] )\p{L}+/gu;
 
-function gives({ languages }: Sighted, text: string, column: Column, expected: unknown): boolean {
+function gives({ languages }: Candidate, text: string, column: Column, expected: unknown): boolean {
   try {
     return sameValue(convert(text, column, '', languages), expected);
   } catch {
@@ -45,19 +45,19 @@ function gives({ languages }: Sighted, text: string, column: Column, expected: u
 }
 
 /** How an element must be read to give the value, if it holds it. */
-function readingOf(element: Sighted, column: Column, expected: unknown): Column | undefined {
+function readingOf(element: Candidate, column: Column, expected: unknown): Column | undefined {
   if (column.read?.startsWith('@') || gives(element, element.value, column, expected)) return column;
   return gives(element, element.ownText, column, expected) ? { ...column, read: 'ownText' } : undefined;
 }
 
-function isTypedIn(element: Sighted, texts: Sighted[]): boolean {
+function isTypedIn(element: Candidate, texts: Candidate[]): boolean {
   return texts.some(
     (other) =>
       other.typable && (other === element || (other.frame === element.frame && element.ancestors.includes(other.id))),
   );
 }
 
-function isEntry(element: Sighted, texts: Sighted[]): boolean {
+function isEntry(element: Candidate, texts: Candidate[]): boolean {
   return /^(option|menuitem)/.test(element.fingerprint.role) || isTypedIn(element, texts);
 }
 
@@ -80,7 +80,7 @@ function shapeOf(text: string): string {
 
 async function findValue(
   scene: Scene,
-  texts: Sighted[],
+  texts: Candidate[],
   field: Field,
   anchor: FieldAnchor,
   expected: unknown,
@@ -89,7 +89,7 @@ async function findValue(
   const wasEntry = old.role === 'textbox' || old.path.some((part) => /\[textbox\]/.test(part)) || old.tag === 'input';
   const isEcho = /^\W*\{\{[^}]*\}\}\W*$/.test(old.text);
 
-  const fits = (element: Sighted): boolean =>
+  const fits = (element: Candidate): boolean =>
     (expected === undefined
       ? shapeOf(element.fingerprint.text) === shapeOf(old.text)
       : !!readingOf(element, field, expected)) && !isAnotherPlace(anchor, field.target, element.fingerprint);
@@ -98,7 +98,7 @@ async function findValue(
     (element) =>
       wasEntry || (element.fingerprint.tag === old.tag && !isTypedIn(element, texts)) || !isEntry(element, texts),
   );
-  const isWrapper = (outer: Sighted): boolean =>
+  const isWrapper = (outer: Candidate): boolean =>
     !(old.role && outer.fingerprint.role === old.role) &&
     fitting.some((inner) => inner.frame === outer.frame && inner.ancestors.includes(outer.id));
   const least =
@@ -119,7 +119,7 @@ async function findValue(
 
   const found: Found[] = [];
   for (const place of places.filter(({ trust }) => expected !== undefined || trust !== 'tied').slice(0, MOST_PLACES)) {
-    const target = await targetOfSighted(scene, place.element, 'read');
+    const target = await targetOfCandidate(scene, place.element, 'read');
     const reading = expected === undefined ? field : readingOf(place.element, field, expected);
     const mayBeSeveral = field.target.nth === 0 && target?.css && !target.css.startsWith('#');
     if (target)
@@ -145,25 +145,25 @@ async function findBeforeRemark(
   const pattern = [...element.value.matchAll(REMARK)]
     .map(([opening]) => `^(.+?)${escapeRegExp(opening)}`)
     .find((one) => gives(element, element.value, { ...field, pattern: one }, expected));
-  const target = pattern && (await targetOfSighted(scene, element, 'read'));
+  const target = pattern && (await targetOfCandidate(scene, element, 'read'));
   return target ? [{ field: { ...field, pattern, target }, place }] : [];
 }
 
 /** A value that now shares one element with its caption, as in "Total: 42", is cut out of it by that caption. */
 async function findAfterCaption(
   scene: Scene,
-  texts: Sighted[],
+  texts: Candidate[],
   field: Field,
   anchor: FieldAnchor,
   expected: unknown,
 ): Promise<Found[]> {
-  const [caption] = callingsOf(anchor.element, 'read');
+  const [caption] = labelsShown(anchor.element, 'read');
   if (!caption || caption.includes('{{') || field.pattern || expected === undefined) return [];
   const pattern = `^${escapeRegExp(caption)}:? *(.+)$`;
   const holders = texts.filter((element) => gives(element, element.value, { ...field, pattern }, expected));
   const element = holders.at(-1);
   const target =
-    element && holders.every((other) => areNested(other, element)) && (await targetOfSighted(scene, element, 'read'));
+    element && holders.every((other) => areNested(other, element)) && (await targetOfCandidate(scene, element, 'read'));
   if (!element || !target) return [];
   const fingerprint = { ...element.fingerprint, label: caption, column: '' };
   const place = {
@@ -176,8 +176,8 @@ async function findAfterCaption(
 
 /** Each column is looked for inside the first item, by the value that the sample expects there. */
 async function findColumns(
-  item: Sighted,
-  texts: Sighted[],
+  item: Candidate,
+  texts: Candidate[],
   columns: Record<string, Column>,
   first: unknown,
 ): Promise<Record<string, Column>> {
@@ -198,14 +198,14 @@ async function findColumns(
 
 async function findList(
   scene: Scene,
-  texts: Sighted[],
+  texts: Candidate[],
   field: Field,
   anchor: FieldAnchor,
   expected: unknown,
 ): Promise<Found[]> {
   const [first] = Array.isArray(expected) ? expected : [];
   const values = typeof first === 'object' ? Object.values(first ?? {}) : [first];
-  const showsFirst = ({ value }: Sighted): boolean =>
+  const showsFirst = ({ value }: Candidate): boolean =>
     values.some((text) => typeof text === 'string' && value.includes(text));
   const holders = texts.filter((element) => {
     const { role, ordinal } = element.fingerprint;
@@ -223,7 +223,7 @@ async function findList(
   ).slice(0, MOST_PLACES)) {
     // The item itself may have lost to one of its parts.
     for (const element of holders.filter((holder) => areNested(holder, place.element))) {
-      const target = await (field.table ? targetOfSighted(scene, element, 'read') : targetOfList(scene, element));
+      const target = await (field.table ? targetOfCandidate(scene, element, 'read') : targetOfList(scene, element));
       const each = typeof field.each === 'object' ? await findColumns(element, texts, field.each, first) : field.each;
       if (target) found.push({ field: { ...field, target, ...(each && { each }) }, place });
     }
@@ -234,7 +234,7 @@ async function findList(
 /** A place under a new caption may hold the right text by chance, or for good. A change of the inputs tells which. */
 function isDoubtful({ place }: Found, anchor: FieldAnchor, places: number): boolean {
   const recaptioned =
-    callingsOf(anchor.element, 'read').length > 0 && callingsOf(place.element.fingerprint, 'read').length > 0;
+    labelsShown(anchor.element, 'read').length > 0 && labelsShown(place.element.fingerprint, 'read').length > 0;
   return !isTrusted(place) && anchor.fresh && (places > 1 || recaptioned || /\d|\{\{/.test(anchor.element.text));
 }
 

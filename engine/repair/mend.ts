@@ -1,7 +1,7 @@
 // The rungs that need no model: finds a playbook that works again, and takes its evidence. `prove` then judges it.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { sampleWith } from '../replay/judgement.js';
 import { replay } from '../replay/replay.js';
 import { climb } from '../shortcuts/climb.js';
@@ -12,10 +12,10 @@ import { fillAll } from '../skill/placeholders.js';
 import type { Playbook, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { readEvidence } from '../triage/evidence.js';
-import type { Ailment } from '../triage/reconcile.js';
+import type { FlakyStep } from '../triage/reconcile.js';
 import type { Triage } from '../triage/triage.js';
 import { capture } from '../verify/capture.js';
-import { lostAchievement } from '../verify/kept.js';
+import { lostResult } from '../verify/kept.js';
 import { withNewLoginSign } from '../verify/login-sign.js';
 import { loginAsSkill, siteWithLogin } from '../verify/login-steps.js';
 import { maySubstitute } from '../verify/substitute.js';
@@ -100,13 +100,18 @@ function lessonOf(changes: Option[]): string {
   return `The site changed: ${notes.slice(0, MOST_NOTES).join('; ')}${more}.`;
 }
 
-async function finish(stage: Stage, mending: Case, plan: Plan, signal?: AbortSignal): Promise<Fix | string> {
+async function finish(
+  browserEnv: BrowserEnvironment,
+  mending: Case,
+  plan: Plan,
+  signal?: AbortSignal,
+): Promise<Fix | string> {
   const { skill, inputs, inLogin } = mending;
   const changes = plan.taken.filter(({ change }) => change !== 'none');
 
   if (changes.length === 0 && !mending.expectationFailed) return NOTHING_TO_MEND;
   const draft = { ...skill, playbook: { ...skill.playbook, steps: plan.steps } };
-  const { playbook, anchors, report } = await capture(stage, draft, {
+  const { playbook, anchors, report } = await capture(browserEnv, draft, {
     inputs,
     repairing: skill.playbook,
     inLogin,
@@ -116,8 +121,8 @@ async function finish(stage: Stage, mending: Case, plan: Plan, signal?: AbortSig
   if (!holds(report)) return whyNot(report);
   const candidate = { ...skill, playbook, anchors };
   const objection =
-    lostAchievement(skill, candidate) ??
-    (await unsupported({ stage, mending, candidate, output: report.output, signal }, plan));
+    lostResult(skill, candidate) ??
+    (await unsupported({ browserEnv, mending, candidate, output: report.output, signal }, plan));
   if (objection) return objection;
   const rung = changes.every(({ change }) => change === 're-anchored') ? 're-anchor' : 'search';
   return {
@@ -129,7 +134,7 @@ async function finish(stage: Stage, mending: Case, plan: Plan, signal?: AbortSig
 }
 
 /** A step that still works is changed to what the runs show it to need. */
-function treat({ playbook, anchors }: Skill, { stepId, kind, why }: Ailment): Fix {
+function treat({ playbook, anchors }: Skill, { stepId, kind, why }: FlakyStep): Fix {
   const steps = playbook.steps.flatMap((step): Step[] => {
     if (step.id !== stepId) return [step];
     if (kind === 'skipped') return [];
@@ -146,15 +151,20 @@ function treat({ playbook, anchors }: Skill, { stepId, kind, why }: Ailment): Fi
 }
 
 /** The steps still work, so a new fast route can be found from them and held to what they give. */
-async function reroute(stage: Stage, unrouted: Skill, failure: string, signal?: AbortSignal): Promise<Fix> {
-  const { gain } = await climb(stage, unrouted, { moves: ['api-route', 'url-route'], signal });
+async function reroute(
+  browserEnv: BrowserEnvironment,
+  unrouted: Skill,
+  failure: string,
+  signal?: AbortSignal,
+): Promise<Fix> {
+  const { gain } = await climb(browserEnv, unrouted, { moves: ['api-route', 'url-route'], signal });
   const { playbook, anchors } = gain?.skill ?? unrouted;
   const lesson = `The fast route stopped working and was ${gain ? 'replaced' : 'removed'}. ${failure}`;
   return { playbook, anchors, rung: 'search', lesson };
 }
 
 async function mendSteps(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   mending: Case,
   options: MendOptions,
   tried: Attempt[],
@@ -165,12 +175,12 @@ async function mendSteps(
   const deadline = performance.now() + budget.timeMs;
   for (let round = 0; round < MOST_SEARCHES; round += 1) {
     const fix = await search<Fix | { unbroken: true }>({
-      stage,
+      browserEnv,
       mending,
       signal,
       budget: { ...budget, timeMs: deadline - performance.now() },
       async finish(plan) {
-        const result = await finish(stage, mending, plan, signal);
+        const result = await finish(browserEnv, mending, plan, signal);
         return result === NOTHING_TO_MEND ? { unbroken: true } : result;
       },
       onTried(option, why) {
@@ -190,7 +200,7 @@ async function mendSteps(
 
 /** Mends the site's shared login: its steps, the sign that it has worked, or both. */
 async function mendLogin(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   { inputs, report, loggedIn }: Triage,
   options: MendOptions,
@@ -207,10 +217,10 @@ async function mendLogin(
     };
   const broken = { ...brokenBy(inputs, report), expected: {}, inLogin: true };
   for (const withSign of [true, false]) {
-    const fix = await mendSteps(stage, { ...broken, skill: loginAsSkill(skill, { withSign }) }, options, tried);
+    const fix = await mendSteps(browserEnv, { ...broken, skill: loginAsSkill(skill, { withSign }) }, options, tried);
     if (!fix) continue;
     const mended = { ...skill, site: siteWithLogin(skill, fix) };
-    const signed = withSign ? mended : await withNewLoginSign(stage, mended, options.signal);
+    const signed = withSign ? mended : await withNewLoginSign(browserEnv, mended, options.signal);
     if (signed) return { ...fix, playbook, anchors, site: signed.site };
   }
   return undefined;
@@ -225,7 +235,7 @@ function brokenBy(inputs: Inputs, report: RunReport): Pick<Case, 'inputs' | 'bro
 }
 
 async function findFix(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   triage: Triage,
   options: MendOptions,
@@ -235,20 +245,25 @@ async function findFix(
   if (ailing) return treat(skill, ailing);
   const { fast, ...byStepsOnly } = skill.playbook;
   if (report.degraded && holds(report))
-    return reroute(stage, { ...skill, playbook: byStepsOnly }, report.degraded.message, options.signal);
+    return reroute(browserEnv, { ...skill, playbook: byStepsOnly }, report.degraded.message, options.signal);
   const mendOwnSteps = (site: Skill['site'], failed: RunReport): Promise<Fix | undefined> => {
-    const expected = fillAll(sampleWith(stage, skill, inputs)?.expect ?? {}, { inputs });
+    const expected = fillAll(sampleWith(browserEnv, skill, inputs)?.expect ?? {}, { inputs });
     // Had the fast route worked, the steps would not have run.
     const broken = { ...skill, site, playbook: byStepsOnly };
-    return mendSteps(stage, { ...brokenBy(inputs, failed), skill: broken, expected, inLogin: false }, options, tried);
+    return mendSteps(
+      browserEnv,
+      { ...brokenBy(inputs, failed), skill: broken, expected, inLogin: false },
+      options,
+      tried,
+    );
   };
   if (!report.failure?.inLogin) return mendOwnSteps(skill.site, report);
 
-  const login = await mendLogin(stage, skill, triage, options, tried);
+  const login = await mendLogin(browserEnv, skill, triage, options, tried);
   if (!login) return undefined;
   // An upgrade that changes the login often changes the pages behind it too.
   const behind = await replay(
-    stage,
+    browserEnv,
     { ...skill, site: login.site },
     { inputs, effects: { mode: 'stop' }, careful: true, login: 'fresh', signal: options.signal },
   );
@@ -258,13 +273,13 @@ async function findFix(
 }
 
 export async function mend(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   triage: Triage,
   options: MendOptions = {},
 ): Promise<{ fix?: Fix; tried: Attempt[] }> {
   const tried: Attempt[] = [];
-  const fix = await findFix(stage, skill, triage, options, tried);
+  const fix = await findFix(browserEnv, skill, triage, options, tried);
   const told = [...new Map(tried.map((attempt) => [attempt.summary, attempt])).values()].slice(0, MOST_ATTEMPTS_TOLD);
   const ending = {
     rung: fix?.rung ?? 'search',

@@ -1,10 +1,10 @@
 // The harmless moves that the search may add: dismiss an overlay, open a menu or tab, go on, or apply what was entered.
 
-import { callingsOf, isField, isIcon } from '../anchors/likeness.js';
+import { isField, isIcon, labelsShown } from '../anchors/likeness.js';
 import { wasThereBefore } from '../anchors/look-alike.js';
 import { isWrite } from '../anchors/requests.js';
-import { type Scene, type Sighted, sight, targetOfSighted } from '../anchors/survey.js';
-import type { Glance } from '../anchors/witness.js';
+import { type Candidate, findCandidates, type Scene, targetOfCandidate } from '../anchors/survey.js';
+import type { PageSnapshot } from '../anchors/witness.js';
 import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
 import { judgeAction } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
@@ -35,25 +35,25 @@ const MOST_MOVES = [6, 2, 1];
 export interface Situation {
   scene: Scene;
   plan: Plan;
-  controls: Sighted[];
+  controls: Candidate[];
   /** The anchor of the old step that cannot go on. */
   anchor: Anchor;
   /** Elements that look like its target, but are hidden or disabled. */
-  outOfReach: Sighted[];
+  outOfReach: Candidate[];
   /** What the old step brought into sight for the next one. */
   opened?: Fingerprint;
   freeId(base: string): string;
 }
 
 /** What is known before the page has been searched for the step's target. */
-export type Asking = Omit<Situation, 'outOfReach'> & { now: Glance };
+export type Asking = Omit<Situation, 'outOfReach'> & { now: PageSnapshot };
 
-function callingOf({ fingerprint }: Sighted): string {
-  return callingsOf(fingerprint)[0] ?? '';
+function labelShown({ fingerprint }: Candidate): string {
+  return labelsShown(fingerprint)[0] ?? '';
 }
 
-export function isDismissal(calling: string): boolean {
-  return DISMISSALS.some((words) => words.test(calling));
+export function isDismissal(label: string): boolean {
+  return DISMISSALS.some((words) => words.test(label));
 }
 
 export function resolved(href: string, base: string): string | undefined {
@@ -61,7 +61,7 @@ export function resolved(href: string, base: string): string | undefined {
 }
 
 /** The gate's own judgement, asked ahead of time. In a sandbox it is the only time that it is asked. */
-export function readsAsEffect({ frame, fingerprint: { role, name, text, tag, attributes } }: Sighted): boolean {
+export function readsAsEffect({ frame, fingerprint: { role, name, text, tag, attributes } }: Candidate): boolean {
   const facts = {
     role,
     name,
@@ -76,7 +76,7 @@ export function readsAsEffect({ frame, fingerprint: { role, name, text, tag, att
   return !!judgeAction({ id: '', intent: '', action: 'click', target: {} }, { ...facts, destination }).risk;
 }
 
-function isClickable(element: Sighted): boolean {
+function isClickable(element: Candidate): boolean {
   return (
     element.visible &&
     !element.disabled &&
@@ -88,16 +88,16 @@ function isClickable(element: Sighted): boolean {
 
 async function clicking(
   situation: Situation,
-  element: Sighted,
+  element: Candidate,
   verb: string,
   cost: number,
   optional = false,
 ): Promise<Option[]> {
-  const target = await targetOfSighted(situation.scene, element, 'act');
+  const target = await targetOfCandidate(situation.scene, element, 'act');
   if (!target) return [];
-  const intent = `${verb} "${callingOf(element) || element.fingerprint.tag}"`;
+  const intent = `${verb} "${labelShown(element) || element.fingerprint.tag}"`;
   const id = situation.freeId(
-    wordsOf(`${verb.split(' ')[0]} ${callingOf(element)}`)
+    wordsOf(`${verb.split(' ')[0]} ${labelShown(element)}`)
       .filter((word) => /^\w+$/.test(word))
       .slice(0, 4)
       .join('-'),
@@ -121,9 +121,9 @@ export async function dismissals(situation: Situation, layer: number | undefined
       !readsAsEffect(element) &&
       (element.layer ?? element.ancestors.find((id) => id === layer)),
   );
-  const order = (element: Sighted): number => {
-    const words = [callingOf(element), ...element.fingerprint.classes].join(' ');
-    const kind = DISMISSALS.findIndex((dismissal) => dismissal.test(words) || dismissal.test(callingOf(element)));
+  const order = (element: Candidate): number => {
+    const words = [labelShown(element), ...element.fingerprint.classes].join(' ');
+    const kind = DISMISSALS.findIndex((dismissal) => dismissal.test(words) || dismissal.test(labelShown(element)));
     const isNew = !wasThereBefore(element.fingerprint, situation.anchor.known);
     return (
       (kind < 0 ? 4 : kind) +
@@ -148,8 +148,8 @@ export async function confirmations(situation: Situation): Promise<Option[]> {
   const { scene, plan, controls } = situation;
   const last = plan.steps.at(-1);
   const target = last && !last.optional && targetOf(last);
-  const [used] = target ? await sight(scene, fillAll(target, scene)) : [];
-  const isInPopUp = (button: Sighted, entry: Sighted): boolean =>
+  const [used] = target ? await findCandidates(scene, fillAll(target, scene)) : [];
+  const isInPopUp = (button: Candidate, entry: Candidate): boolean =>
     closeness(entry, button) >= NEAR_IN_TREE && !wasThereBefore(button.fingerprint, situation.anchor.known);
   if (!used) return [];
   const buttons = controls.filter(
@@ -158,7 +158,7 @@ export async function confirmations(situation: Situation): Promise<Option[]> {
       element.id !== used.id &&
       isClickable(element) &&
       !readsAsEffect(element) &&
-      CONFIRMS.test(callingOf(element)),
+      CONFIRMS.test(labelShown(element)),
   );
   const options = buttons
     .slice(0, 2)
@@ -167,21 +167,21 @@ export async function confirmations(situation: Situation): Promise<Option[]> {
 }
 
 /** From 0 to 1: how far down the tree two elements part. */
-function closeness(a: Sighted, b: Sighted): number {
+function closeness(a: Candidate, b: Candidate): number {
   const steps = a.frame === b.frame ? a.ancestors.findIndex((id) => b.ancestors.includes(id)) : -1;
   return steps < 0 ? 0 : 1 / (1 + steps / 2);
 }
 
-function promise({ plan, anchor, outOfReach, opened }: Situation, element: Sighted): number {
-  const calling = callingOf(element);
+function promise({ plan, anchor, outOfReach, opened }: Situation, element: Candidate): number {
+  const label = labelShown(element);
   const isNew =
     !wasThereBefore(element.fingerprint, anchor.known) || (!!element.fingerprint.fresh && !element.fingerprint.text);
-  const owes = plan.debts.length > 0;
-  const owesWrite = plan.debts.some((debt) => debt.anchor.achieved?.requests.some(isWrite));
+  const owes = plan.pendingResults.length > 0;
+  const owesWrite = plan.pendingResults.some((pending) => pending.anchor.achieved?.requests.some(isWrite));
   const chooses = /^(option|treeitem|menuitemradio|menuitemcheckbox)$/.test(element.fingerprint.role) && !element.opens;
   const { name, classes, attributes, hint } = element.fingerprint;
   if ((!name || isIcon(element.fingerprint)) && DESTROYS.test([...classes, attributes.icon, hint].join(' '))) return 0;
-  if (chooses || NEVER.test(calling) || (readsAsEffect(element) && !owesWrite) || element.checked) return 0;
+  if (chooses || NEVER.test(label) || (readsAsEffect(element) && !owesWrite) || element.checked) return 0;
   // What a column's header opens acts on that column.
   const [{ column }, old] = [element.fingerprint, anchor.element];
   if (column && old?.column && isField(old) && textLikeness(old.column, column) === 0) return 0;
@@ -194,25 +194,25 @@ function promise({ plan, anchor, outOfReach, opened }: Situation, element: Sight
         (id) => element.controls.includes(id) || (id === element.id && element.fingerprint.text.length < 30),
       ),
   );
-  const applies = owes && APPLIES.test(calling);
+  const applies = owes && APPLIES.test(label);
   // An arrow that opened a submenu may have merged with the entry that it stood beside.
-  const wasBeside = !!opened && calling !== '' && [anchor.element?.label, anchor.element?.row].includes(calling);
+  const wasBeside = !!opened && label !== '' && [anchor.element?.label, anchor.element?.row].includes(label);
   if (!isNew && !element.opens && !opensIt && !applies && !wasBeside) return 0;
   // Going to another page would throw away what has been entered.
-  const leaves = /^[^#]/.test(element.fingerprint.attributes.href ?? '') && !element.opens && !GOES_ON.test(calling);
+  const leaves = /^[^#]/.test(element.fingerprint.attributes.href ?? '') && !element.opens && !GOES_ON.test(label);
   const isChrome = element.fingerprint.path.some((part) => /^(nav|header|footer)\b/.test(part));
   if (leaves && isChrome && plan.steps.some((step) => 'value' in step)) return 0;
-  const wanted = anchor.element ? wordsOf([...callingsOf(anchor.element), ...anchor.element.context].join(' ')) : [];
+  const wanted = anchor.element ? wordsOf([...labelsShown(anchor.element), ...anchor.element.context].join(' ')) : [];
   return (
     5 * Number(opensIt) +
     3 * Number(applies) +
     4 * Number(wasBeside) +
     3 * Math.max(0, ...outOfReach.map((hidden) => closeness(element, hidden))) +
     2 * Number(isNew) +
-    2 * coverage(wordsOf(calling), wanted) +
+    2 * coverage(wordsOf(label), wanted) +
     1.5 * Number(element.opens && !owes && !outOfReach.some(({ disabled }) => disabled)) +
     2.5 * Number(!!element.fingerprint.fresh) +
-    1.5 * Number(GOES_ON.test(calling)) +
+    1.5 * Number(GOES_ON.test(label)) +
     Number(element.fingerprint.role === 'button') -
     Number(!!element.fingerprint.attributes.href)
   );
@@ -221,15 +221,15 @@ function promise({ plan, anchor, outOfReach, opened }: Situation, element: Sight
 /** Rows and menus may show their controls only under the pointer. */
 async function hovering({ scene, plan, outOfReach: [hidden], freeId }: Situation): Promise<Option[]> {
   const target =
-    hidden?.holder && plan.moves === 0 && (await targetOfSighted(scene, { ...hidden, id: hidden.holder }, 'act'));
+    hidden?.holder && plan.moves === 0 && (await targetOfCandidate(scene, { ...hidden, id: hidden.holder }, 'act'));
   if (!hidden || !target) return [];
-  const intent = `Point at what holds "${callingOf(hidden)}"`;
+  const intent = `Point at what holds "${labelShown(hidden)}"`;
   const steps: Step[] = [{ id: freeId('hover'), intent, action: 'hover', target }];
   return [{ change: 'added', steps, covers: 0, cost: 4, note: `a new step is needed (${intent})` }];
 }
 
 function pressingEnter({ plan, freeId }: Situation): Option[] {
-  if (plan.debts.length === 0 || !hasTrait(plan.steps.at(-1), 'typesText')) return [];
+  if (plan.pendingResults.length === 0 || !hasTrait(plan.steps.at(-1), 'typesText')) return [];
   const steps: Step[] = [{ id: freeId('press-enter'), intent: 'Press Enter', action: 'press', key: 'Enter' }];
   return [{ change: 'added', steps, covers: 0, cost: 3, note: 'a new step is needed (Press Enter)' }];
 }
@@ -237,18 +237,20 @@ function pressingEnter({ plan, freeId }: Situation): Option[] {
 export async function openings(situation: Situation): Promise<Option[]> {
   const { controls, plan } = situation;
   const tried = new Set(plan.taken.slice(plan.taken.length - plan.moves).map(({ note }) => note));
-  const opensChoices = ({ visible, disabled, opens, actions }: Sighted): boolean =>
+  const opensChoices = ({ visible, disabled, opens, actions }: Candidate): boolean =>
     situation.opened?.role === 'option' && visible && !disabled && opens && actions.includes('click');
   const ranked = controls
     .filter((element) => isClickable(element) || opensChoices(element))
     .map((element) => ({ element, promise: promise(situation, element) }))
-    // A second move must follow from the first: it is on what that opened, or applies what is owed.
-    .filter(({ element, promise }) => promise > 0 && (plan.moves === 0 || element.fresh || plan.debts.length > 0))
+    // A second move must follow from the first: it is on what that opened, or brings about a pending result.
+    .filter(
+      ({ element, promise }) => promise > 0 && (plan.moves === 0 || element.fresh || plan.pendingResults.length > 0),
+    )
     .sort((a, b) => b.promise - a.promise)
     .slice(0, MOST_MOVES[plan.moves] ?? 0);
   const options = ranked.map(({ element, promise }, place) => {
     const verb = element.actions[0] === 'check' ? 'Tick' : element.opens ? 'Open' : 'Click';
-    const passing = element.layer !== undefined && isDismissal(callingOf(element)) && plan.debts.length === 0;
+    const passing = element.layer !== undefined && isDismissal(labelShown(element)) && plan.pendingResults.length === 0;
     return clicking(situation, element, verb, Math.max(1.5, 6 - 0.4 * promise) + 0.4 * place + plan.moves, passing);
   });
   return (await Promise.all([...options, hovering(situation), pressingEnter(situation)]))

@@ -1,5 +1,5 @@
 // The states of the search, and the ways from one to the next.
-import type { Glance } from '../anchors/witness.js';
+import type { PageSnapshot } from '../anchors/witness.js';
 import type { Anchor } from '../skill/anchors.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import type { Expectation, Step } from '../skill/playbook.js';
@@ -41,9 +41,9 @@ export interface Option {
 }
 
 /** An old step's result that has yet to come about. The plan is not done while one is open. */
-export interface Debt {
+export interface PendingResult {
   anchor: Anchor;
-  since: Glance;
+  since: PageSnapshot;
   binding: Expectation;
   /** For a dropped step, the old requests of later steps, one of which may now carry its inputs. */
   later: string[];
@@ -57,7 +57,7 @@ export interface Plan {
   taken: Option[];
   /** Moves added since the last old step. Getting an overlay out of the way is not counted. */
   moves: number;
-  debts: Debt[];
+  pendingResults: PendingResult[];
   /** Ids of steps whose new target only the weak signals support, and that nothing has borne out yet. */
   doubts: { id: string; trust: Trust }[];
   /** It stands before an effect, and the remaining steps are untested. */

@@ -2,16 +2,16 @@
 
 import { LIGHT_WORDS } from '../anchors/lexicon.js';
 import {
-  callingsOf,
   contextLikeness,
   isField,
   isIcon,
   type Likeness,
+  labelsShown,
   likeness,
   type Use,
 } from '../anchors/likeness.js';
 import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../anchors/look-alike.js';
-import { areNested, type Sighted } from '../anchors/survey.js';
+import { areNested, type Candidate } from '../anchors/survey.js';
 import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
 import { riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
@@ -25,7 +25,7 @@ import { hasTrait, type Step } from '../skill/playbook.js';
 export type Trust = 'named' | 'keyed' | 'likely' | 'tied';
 
 export interface Ranked extends Likeness {
-  element: Sighted;
+  element: Candidate;
   trust: Trust;
 }
 
@@ -43,7 +43,7 @@ const HOLDER_SIZE = 8;
 
 /** Every word of each name has its counterpart in the other: "Complete purchase" for "Place order", not "Save order". */
 export function saysTheSame(old: Fingerprint, now: Fingerprint, use: Use): boolean {
-  const [[before = ''], [after = '']] = [callingsOf(old, use), callingsOf(now, use)];
+  const [[before = ''], [after = '']] = [labelsShown(old, use), labelsShown(now, use)];
   const agree = (a: string[], b: string[]): boolean => Math.min(coverage(a, b), coverage(b, a)) >= NEAR_MEANING;
   if (agree(wordsOf(before), wordsOf(after))) return true;
   const gist = (name: string): string[] => wordsOf(name).filter((word) => !LIGHT_WORDS.has(word));
@@ -64,7 +64,7 @@ function isInSamePlace(old: Fingerprint, now: Fingerprint): boolean {
 
 /** A field that has taken its section's heading into its name: "Address" under "Billing" is now "Billing address". */
 function namesItsPlace(old: Fingerprint, now: Fingerprint): boolean {
-  const [before, after] = [old, now].map((print) => wordsOf(callingsOf(print)[0] ?? '')) as [string[], string[]];
+  const [before, after] = [old, now].map((print) => wordsOf(labelsShown(print)[0] ?? '')) as [string[], string[]];
   const added = after.filter((word) => !before.includes(word));
   const place = wordsOf(old.topLevel ? '' : old.context.slice(0, 2).join(' '));
   return isField(old) && before.length > 0 && coverage(before, after) === 1 && coverage(added, place) === 1;
@@ -80,7 +80,7 @@ function trustOf(old: Fingerprint, now: Fingerprint, { meaning, sameKey }: Liken
 }
 
 /** Whether an element is of a kind that can take the step. */
-export function canDo(step: Step, { actions, signs, fingerprint }: Sighted, old: Fingerprint): boolean {
+export function canDo(step: Step, { actions, signs, fingerprint }: Candidate, old: Fingerprint): boolean {
   const [first = ''] = actions;
   if (old.role === 'option' && isField(fingerprint)) return false;
   if (hasTrait(step, 'uploads')) return first === 'upload' || first === 'click';
@@ -109,22 +109,22 @@ export function isRuledOut({ element: old, rivals = [], known }: Anchor, now: Fi
 }
 
 /** A title may say just what a control did, and a table's cell just what an entry of its filter did. */
-function onlySaysIt(old: Fingerprint, { reacts, fingerprint: { role } }: Sighted): boolean {
+function onlySaysIt(old: Fingerprint, { reacts, fingerprint: { role } }: Candidate): boolean {
   return (role === 'heading' && old.role !== role && !reacts) || (role === 'cell' && old.role === 'option');
 }
 
-function penaltyOf(old: Fingerprint, { reacts, signs, fingerprint: now }: Sighted): number {
+function penaltyOf(old: Fingerprint, { reacts, signs, fingerprint: now }: Candidate): number {
   const [was, is] = [old, now].map(({ box }) => box[2] * box[3]) as [number, number];
   const isHolder = !now.role && String(signs) === 'listener' && is > HOLDER_SIZE * was && now.text !== old.text;
   return isHolder ? HOLDER_PENALTY : reacts ? 0 : INERT_PENALTY;
 }
 
 /** The elements that may be the recorded one, best first. Of an element and its parts, only the best is given. */
-export function rank(anchor: Anchor, elements: Sighted[], use: Use = 'act', leastScore = LEAST_SCORE): Ranked[] {
+export function rank(anchor: Anchor, elements: Candidate[], use: Use = 'act', leastScore = LEAST_SCORE): Ranked[] {
   const old = anchor.element;
   if (!old) return [];
   // A page has few fields, so one that nothing rules out is worth a trial, which it must then pass.
-  const isSameKind = ({ visible, fingerprint }: Sighted): boolean =>
+  const isSameKind = ({ visible, fingerprint }: Candidate): boolean =>
     use === 'act' && visible && [isField, isToggle].some((kind) => kind(old) && kind(fingerprint));
   const scored = elements
     .map((element) => {

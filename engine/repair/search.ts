@@ -1,8 +1,8 @@
 // Rungs 1 and 2 as one best-first search. A plan that only re-anchors costs least, so it is found first.
 
 import { survey } from '../anchors/survey.js';
-import { glance } from '../anchors/witness.js';
-import type { Stage } from '../browser/stage.js';
+import { takeSnapshot } from '../anchors/witness.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Session } from '../replay/session.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import { fieldOptions } from './field-options.js';
@@ -19,7 +19,7 @@ export interface Budget {
 }
 
 export interface Searching<Fix> {
-  stage: Stage;
+  browserEnv: BrowserEnvironment;
   mending: Case;
   budget: Budget;
   signal?: AbortSignal;
@@ -51,7 +51,16 @@ const LIKELY_TURN = 2.5;
 /** Going back to an earlier state costs a replay, so of two near equals the one at hand goes first. */
 const AT_HAND = 2;
 
-const START: Plan = { steps: [], index: 0, cost: 0, taken: [], moves: 0, debts: [], doubts: [], stopped: false };
+const START: Plan = {
+  steps: [],
+  index: 0,
+  cost: 0,
+  taken: [],
+  moves: 0,
+  pendingResults: [],
+  doubts: [],
+  stopped: false,
+};
 
 async function optionsAt(mending: Case, walker: Walker, session: Session, plan: Plan): Promise<Option[]> {
   const olds = mending.skill.playbook.steps;
@@ -66,7 +75,7 @@ async function optionsAt(mending: Case, walker: Walker, session: Session, plan: 
     return ids.has(id) ? freeId(base, count + 1) : id;
   };
   const anchor = anchorAt(mending, plan.index);
-  const [controls, now] = await Promise.all([survey(session, 'controls'), glance(session)]);
+  const [controls, now] = await Promise.all([survey(session, 'controls'), takeSnapshot(session)]);
   const asking = { scene: session, plan, controls, anchor, now, freeId };
   if (step && anchor.element) return stepOptions(mending, asking, step);
 
@@ -76,7 +85,7 @@ async function optionsAt(mending: Case, walker: Walker, session: Session, plan: 
     .join(' ');
   const [field] = Object.values(anchor.fields ?? {});
   const moves = await openings({ ...asking, anchor: { element: field?.element, known }, outOfReach: [] });
-  if (!hasTrait(step, 'reads') || plan.debts.length > 0) return moves;
+  if (!hasTrait(step, 'reads') || plan.pendingResults.length > 0) return moves;
   const broken = await walker.brokenFields(session, step, anchor);
   return broken.length > 0 ? [...(await fieldOptions(mending, session, step, broken)), ...moves] : [];
 }
@@ -90,12 +99,12 @@ function isLikelyTurn({ plan, option }: Entry): boolean {
 }
 
 function isBeyondDoubt(next: Plan, plan: Plan, { change, steps }: Option): boolean {
-  const isSure = change !== 'dropped' && next.debts.length === 0 && next.doubts.length === plan.doubts.length;
+  const isSure = change !== 'dropped' && next.pendingResults.length === 0 && next.doubts.length === plan.doubts.length;
   return isSure && steps.every((step) => !hasTrait(step, 'reads') && !step.optional);
 }
 
 export async function search<Fix>({
-  stage,
+  browserEnv,
   mending,
   budget,
   signal,
@@ -103,7 +112,7 @@ export async function search<Fix>({
   onTried,
 }: Searching<Fix>): Promise<Fix | undefined> {
   const olds = mending.skill.playbook.steps;
-  const walker = new Walker(stage, mending, signal);
+  const walker = new Walker(browserEnv, mending, signal);
   let queue: Entry[] = [];
   const deadline = performance.now() + budget.timeMs;
   // Time spent waiting for the site is given back, up to the budget once more.
@@ -113,8 +122,8 @@ export async function search<Fix>({
 
   const reach = (plan: Plan): void => {
     const step = olds[plan.index];
-    // Nothing is read, and no effect is neared, while an earlier step's result is still owed.
-    const waits = plan.debts.length > 0 && (!step || hasTrait(step, 'reads') || !!step.effect);
+    // Nothing is read, and no effect is neared, while an earlier step's result is still pending.
+    const waits = plan.pendingResults.length > 0 && (!step || hasTrait(step, 'reads') || !!step.effect);
     const isSuspect = waits || step?.id === mending.brokenAt;
     if (step && !waits) queue.push({ plan, option: asWritten(step), cost: plan.cost + (isSuspect ? 0.4 : 0) });
     queue.push({ plan, cost: plan.cost + (isSuspect && !hasTrait(step, 'opensAddress') ? 0 : SECOND_THOUGHTS) });
@@ -149,12 +158,12 @@ export async function search<Fix>({
       if (option.change !== 'none') moves += 1;
       const next = await walker.advance(plan, option);
       if (typeof next !== 'string' && option.covers > 0 && isBeyondDoubt(next, plan, option)) settled.add(plan.index);
-      if (typeof next === 'string' || next.debts.length > plan.debts.length) {
+      if (typeof next === 'string' || next.pendingResults.length > plan.pendingResults.length) {
         const look = queue.find((other) => other.plan === plan && !other.option);
         if (look) look.cost = plan.cost;
       }
       if (typeof next === 'string') onTried(option, next);
-      else if (next.debts.length === 0 && (next.stopped || next.index === olds.length)) {
+      else if (next.pendingResults.length === 0 && (next.stopped || next.index === olds.length)) {
         const fix = await finish({ ...next, steps: [...next.steps, ...olds.slice(next.index)] });
         if (typeof fix !== 'string') return fix;
         onTried(undefined, fix);

@@ -1,9 +1,9 @@
 // The ways to account for one old step that acts on an element: find it again, drive it another way, or drop it.
 
-import { callingsOf, isIcon, likeness } from '../anchors/likeness.js';
+import { isIcon, labelsShown, likeness } from '../anchors/likeness.js';
 import { describeChange } from '../anchors/look-alike.js';
 import { isWrite } from '../anchors/requests.js';
-import { coverOf, offersOption, type Sighted, sight, targetOfSighted } from '../anchors/survey.js';
+import { type Candidate, coverOf, findCandidates, offersOption, targetOfCandidate } from '../anchors/survey.js';
 import { wordsOf } from '../anchors/words.js';
 import { fill, fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
@@ -22,7 +22,7 @@ const SAME_COMMAND = 0.85;
 const LEAST_HIDDEN_SCORE = 0.2;
 
 /** The step as it must be written for this kind of control. */
-function reworked(step: Step, { actions, fingerprint }: Sighted): Step {
+function reworked(step: Step, { actions, fingerprint }: Candidate): Step {
   if (step.action !== 'fill' && step.action !== 'select') return step;
   const takesText = actions[0] === 'fill' && (step.action === 'fill' || fingerprint.role !== 'combobox');
   return { ...step, action: takesText ? 'fill' : 'select' };
@@ -30,10 +30,10 @@ function reworked(step: Step, { actions, fingerprint }: Sighted): Step {
 
 async function reAnchoring({ scene, anchor }: Asking, step: Step, ranked: Ranked, place: number): Promise<Option[]> {
   const { element, trust, score } = ranked;
-  const target = await targetOfSighted(scene, element, 'act', targetOf(step)?.within?.hasText);
+  const target = await targetOfCandidate(scene, element, 'act', targetOf(step)?.within?.hasText);
   const isList = 'value' in step && step.action === 'fill' && element.fingerprint.tag === 'select';
   if (!target || !anchor.element || (isList && !(await offersOption(element, fill(step.value, scene))))) return [];
-  const [was = '', is = ''] = [anchor.element, element.fingerprint].map((print) => callingsOf(print)[0]);
+  const [was = '', is = ''] = [anchor.element, element.fingerprint].map((print) => labelsShown(print)[0]);
   const intent = was && is ? step.intent.replace(`"${was}"`, () => `"${is}"`) : step.intent;
   const changed = reworked({ ...step, intent }, element);
   const note = describeChange(anchor.element, element.fingerprint);
@@ -86,7 +86,7 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
     LEAST_HIDDEN_SCORE,
   ).slice(0, 2);
   const written = targetOf(step);
-  const [current] = written ? await sight(scene, fillAll(written, scene)) : [];
+  const [current] = written ? await findCandidates(scene, fillAll(written, scene)) : [];
   // A secret is not typed into a field on trial, unless that is a password field.
   const isSecret = 'value' in step && step.value.includes('secrets.') && old?.attributes.type !== 'password';
   // The step before still brings something up, and what was there without it is not that.

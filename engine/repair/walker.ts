@@ -3,9 +3,9 @@
 import { splitExpectation, withExpectation } from '../anchors/expecting.js';
 import { isWrite, matters } from '../anchors/requests.js';
 import { markSeen } from '../anchors/survey.js';
-import { type Glance, glance } from '../anchors/witness.js';
+import { type PageSnapshot, takeSnapshot } from '../anchors/witness.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { StepOutcome } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { unmet } from '../replay/expectation.js';
 import { runStep, runSteps } from '../replay/interpreter.js';
 import { openSession } from '../replay/open-session.js';
@@ -21,9 +21,9 @@ import {
   judge,
   judgeRequests,
   requestsAfter,
-} from '../verify/achievement.js';
+} from '../verify/observed-result.js';
 import { BRIEF_QUIET_MS } from '../verify/probing.js';
-import { anchorAt, type Case, type Debt, type Option, type Plan } from './plan.js';
+import { anchorAt, type Case, type Option, type PendingResult, type Plan } from './plan.js';
 
 const STEP_TIMEOUT_MS = 8000;
 
@@ -38,7 +38,7 @@ export class Walker {
   private earlierRateLimitedMs = 0;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly browserEnv: BrowserEnvironment,
     private readonly mending: Case,
     private readonly signal?: AbortSignal,
   ) {}
@@ -69,7 +69,7 @@ export class Walker {
       login: !inLogin,
       signal: this.signal,
     } as const;
-    const session = await openSession(this.stage, skill, options);
+    const session = await openSession(this.browserEnv, skill, options);
     this.session = session;
     if (await runSteps(session, plan.steps, { perform: (step) => this.run(session, step, undefined) }))
       return undefined;
@@ -142,11 +142,11 @@ export class Walker {
     const session = await this.goTo(plan);
     if (!session) return 'the steps before it did not replay';
     const anchor = option.covers > 0 ? anchorAt(this.mending, plan.index + option.covers - 1) : {};
-    const before = await glance(session);
+    const before = await takeSnapshot(session);
     const tried = await this.tryOut(session, option.steps, option.change === 'none' ? anchor : undefined);
     if (typeof tried === 'string') return tried;
     const { stopped, skipped } = tried;
-    const after = await glance(session);
+    const after = await takeSnapshot(session);
     const isIdle = before.state === after.state && option.steps.every(({ action }) => /^(click|hover)$/.test(action));
     const wasLively = !!option.trust && anchor.achieved?.changed && anchor.element?.role !== 'textbox';
     if (isIdle && !stopped && !skipped && option.steps.length > 0 && (option.change === 'added' || wasLively)) {
@@ -163,7 +163,7 @@ export class Walker {
     session: Session,
     plan: Plan,
     option: Option,
-    done: { anchor: Anchor; before: Glance; after: Glance; stopped: boolean; skipped: boolean },
+    done: { anchor: Anchor; before: PageSnapshot; after: PageSnapshot; stopped: boolean; skipped: boolean },
   ): Promise<Plan | string> {
     const { anchor, before, after, stopped, skipped } = done;
     const olds = this.mending.skill.playbook.steps;
@@ -194,9 +194,10 @@ export class Walker {
     // What a dropped step showed has been judged already, and may be gone by the time that its request is made.
     const due = change === 'dropped' && achieved ? { achieved: { ...achieved, appeared: [], vanished: [] } } : anchor;
     const later = change === 'dropped' ? requestsAfter(this.mending.skill, plan.index) : [];
-    const owed: Debt[] = old && !stopped ? [{ anchor: judgement === 'unmet' ? due : {}, since, binding, later }] : [];
+    const added: PendingResult[] =
+      old && !stopped ? [{ anchor: judgement === 'unmet' ? due : {}, since, binding, later }] : [];
     const steps = [...plan.steps, ...option.steps];
-    const debts = await this.stillOwed(session, [...plan.debts, ...owed], after, steps);
+    const pendingResults = await this.stillPending(session, [...plan.pendingResults, ...added], after, steps);
     const [stepId] = option.steps.map(({ id }) => id);
     // Two lists may offer the same choices, so seeing them does not show which list this is.
     const opensChoices = isCommand && anchorAt(this.mending, plan.index + option.covers).element?.role === 'option';
@@ -211,22 +212,27 @@ export class Walker {
       cost: plan.cost + option.cost + doubt.length * 0.5,
       taken: [...plan.taken, option],
       moves: option.covers > 0 ? 0 : plan.moves + Number(!option.steps[0]?.optional),
-      debts,
+      pendingResults,
       doubts: [...plan.doubts, ...doubt],
       stopped,
     };
   }
 
   /** An expectation that a later step meets is moved to that step, in `steps`. */
-  private async stillOwed(session: Session, debts: Debt[], now: Glance, steps: Step[]): Promise<Debt[]> {
-    const open: Debt[] = [];
-    for (const debt of debts) {
-      const { newTab, download, readBack, ...onPage } = debt.binding;
+  private async stillPending(
+    session: Session,
+    pendingResults: PendingResult[],
+    now: PageSnapshot,
+    steps: Step[],
+  ): Promise<PendingResult[]> {
+    const open: PendingResult[] = [];
+    for (const pending of pendingResults) {
+      const { newTab, download, readBack, ...onPage } = pending.binding;
       const isShown = (await unmet(session, fillAll(onPage, session), 0)) === undefined;
-      const { achieved } = debt.anchor;
+      const { achieved } = pending.anchor;
       const last = steps.at(-1);
-      if (!isShown || (achieved && !isSettled(achieved, debt, now))) {
-        open.push(debt);
+      if (!isShown || (achieved && !isSettled(achieved, pending, now))) {
+        open.push(pending);
         const kept = Object.entries(last?.expect ?? {}).filter(([key, value]) => Reflect.get(onPage, key) !== value);
         if (last) steps.splice(-1, 1, withExpectation(last, Object.fromEntries(kept)));
       } else if (last) steps.splice(-1, 1, withExpectation(last, { ...last.expect, ...onPage }));

@@ -29,7 +29,7 @@ export interface Subject {
   mask(text: string): string;
 }
 
-interface Finding {
+interface Observed {
   passed: boolean;
   actual: unknown;
 }
@@ -52,7 +52,7 @@ export function outputAt(output: Output, field: string): unknown {
   return Object.hasOwn(output, field) ? output[field] : valueAt(output, field);
 }
 
-async function judgeDownloads(check: CheckOf<'download'>, downloads: Download[]): Promise<Finding> {
+async function judgeDownloads(check: CheckOf<'download'>, downloads: Download[]): Promise<Observed> {
   const actual =
     downloads.map(({ name, type, bytes }) => `${name} (${type}, ${bytes} bytes)`).join(', ') || 'no download';
   for (const { name, type, bytes, path } of downloads) {
@@ -64,7 +64,7 @@ async function judgeDownloads(check: CheckOf<'download'>, downloads: Download[])
   return { passed: false, actual };
 }
 
-async function judgeReply(check: CheckOf<'http'>, subject: Subject): Promise<Finding> {
+async function judgeReply(check: CheckOf<'http'>, subject: Subject): Promise<Observed> {
   const { status, body, advice } = await subject.get(check.url);
   if (check.status ? status !== check.status : status >= 400)
     return { passed: false, actual: `status ${status}${advice ? `. ${advice.message}` : ''}` };
@@ -83,8 +83,8 @@ async function readTarget({ page }: Session, target: Target): Promise<string | u
   return read?.count ? [read.raw].flat().join(' ') : undefined;
 }
 
-async function judgePage(check: CheckOf<'page' | 'url'>, session: Session): Promise<Finding> {
-  const look = async (): Promise<Finding> => {
+async function judgePage(check: CheckOf<'page' | 'url'>, session: Session): Promise<Observed> {
+  const look = async (): Promise<Observed> => {
     if (check.check === 'url') return { passed: satisfies(session.page.url(), check), actual: session.page.url() };
     const actual = check.target ? await readTarget(session, check.target) : await pageText(session.page);
     const holds = check.target && check.absent && !compares(check) ? actual !== undefined : satisfies(actual, check);
@@ -97,7 +97,7 @@ async function judgePage(check: CheckOf<'page' | 'url'>, session: Session): Prom
   return look();
 }
 
-async function judge(check: Check, subject: Subject): Promise<Finding> {
+async function judge(check: Check, subject: Subject): Promise<Observed> {
   if (check.check === 'output') {
     const actual = valueAt(subject.output, check.field);
     if (check.like === undefined) return { passed: satisfies(actual, check), actual };
@@ -110,7 +110,7 @@ async function judge(check: Check, subject: Subject): Promise<Finding> {
     : judgePage(check, subject.session);
 }
 
-function resultOf(description: string, { passed, actual }: Finding, { mask }: Subject): CheckResult {
+function resultOf(description: string, { passed, actual }: Observed, { mask }: Subject): CheckResult {
   const shown = passed
     ? {}
     : { actual: actual === undefined ? 'nothing' : mask(textOf(actual)).slice(0, ACTUAL_LENGTH) };
@@ -121,7 +121,7 @@ export async function runChecks(checks: Check[], subject: Subject): Promise<Chec
   const results: CheckResult[] = [];
   for (const written of checks) {
     let check = written;
-    let finding: Finding;
+    let finding: Observed;
     try {
       check = fillAll(written, { inputs: subject.inputs, output: subject.output });
       finding = await judge(check, subject);

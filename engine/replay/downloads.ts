@@ -66,7 +66,7 @@ export async function receive(
     if (expected.name && !new RegExp(expected.name, 'i').test(name) && !name.includes(expected.name)) {
       throw refuse(`is not named like ${expected.name}`);
     }
-    const folder = await downloadFolder(session.stage.root, session.skill.name, session.skill.contract);
+    const folder = await downloadFolder(session.browserEnv.root, session.skill.name, session.skill.contract);
     // A blob has no name but its random id.
     const fileName = type === 'application/pdf' && !parse(name).ext ? `${name}.pdf` : name;
     return { name: fileName, type, bytes, path: await keep(draft, folder, fileName) };

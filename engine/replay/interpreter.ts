@@ -51,7 +51,7 @@ export async function runStep(session: Session, step: Step, options: StepOptions
       ...session.loginProblem,
     };
   }
-  const { inspector } = session.stage;
+  const { inspector } = session.browserEnv;
   await inspector?.beforeStep?.(session, step);
   session.network.stepId = step.id;
   const isOpen = session.readyAt !== undefined && addressOf(step) === session.readyAt;

@@ -1,20 +1,20 @@
 // Which checks bind a run, and the report that a run starts from.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { CheckResult, Failure, RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import type { Check, Contract, Inputs, Sample } from '../skill/contract.js';
 import { type Clock, resolveInputs } from '../skill/inputs.js';
 import type { Skill } from '../skill/skill.js';
 
-export function sampleInputs(stage: Stage, skill: Skill, sample: Pick<Sample, 'inputs'>): Inputs {
-  const clock: Clock = stage.today ? { now: stage.today } : { timezone: skill.site?.timezone };
+export function sampleInputs(browserEnv: BrowserEnvironment, skill: Skill, sample: Pick<Sample, 'inputs'>): Inputs {
+  const clock: Clock = browserEnv.today ? { now: browserEnv.today } : { timezone: skill.site?.timezone };
   return resolveInputs(skill.contract, sample.inputs, clock);
 }
 
 /** A sample judges any run with the same inputs. For a caller's run, verify/stale-sample.ts has the last word. */
-export function sampleWith(stage: Stage, skill: Skill, inputs: Inputs): Sample | undefined {
+export function sampleWith(browserEnv: BrowserEnvironment, skill: Skill, inputs: Inputs): Sample | undefined {
   return skill.contract.samples.find((sample) =>
-    Object.entries(sampleInputs(stage, skill, sample)).every(([name, value]) => inputs[name] === value),
+    Object.entries(sampleInputs(browserEnv, skill, sample)).every(([name, value]) => inputs[name] === value),
   );
 }
 

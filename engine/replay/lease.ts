@@ -1,16 +1,16 @@
 // A fresh browser context, set up with what one skill may reach and use.
 
 import { loadAccess } from '../browser/access.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { Origins } from '../browser/origins.js';
 import type { Lease } from '../browser/pool.js';
-import type { Stage } from '../browser/stage.js';
 import { accessOf } from '../skill/access-of.js';
 import type { Skill } from '../skill/skill.js';
 import { originsOf } from '../skill/skill.js';
 
-export async function leaseFor(stage: Stage, skill: Skill): Promise<Lease> {
-  const access = loadAccess(stage, accessOf(skill));
-  const lease = await stage.pool.acquire(skill.playbook.environment);
+export async function leaseFor(browserEnv: BrowserEnvironment, skill: Skill): Promise<Lease> {
+  const access = loadAccess(browserEnv, accessOf(skill));
+  const lease = await browserEnv.pool.acquire(skill.playbook.environment);
   try {
     await lease.allow(new Origins(originsOf(skill)));
     await lease.useAccess(access);

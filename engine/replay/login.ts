@@ -95,12 +95,12 @@ async function runLoginSteps(session: Session, login: Login, account: string): P
   // The last step's request may leave a moment after it, and must not be taken for an unexpected write.
   session.heldWrites?.allow('login');
   if (!outcome?.failure && (await isLoggedIn(session, login))) {
-    await saveLogin(session.stage, account, session.context, session.origins);
+    await saveLogin(session.browserEnv, account, session.context, session.origins);
     return undefined;
   }
   if (await wasRejected(session, login, sinceSecret)) {
     const reason = `The site rejected the password of ${account}.`;
-    await vaultOf(session.stage).pause(account, reason);
+    await vaultOf(session.browserEnv).pause(account, reason);
     return problem('password-rejected', `${reason} The account is paused, so that it is not locked.`);
   }
   return outcome?.failure
@@ -110,8 +110,8 @@ async function runLoginSteps(session: Session, login: Login, account: string): P
 
 /** `readyAt` is the address that was left open, when a saved login was seen to hold there. */
 export async function logIn(session: Session, login: Login): Promise<{ problem?: Problem; readyAt?: string }> {
-  const { stage, options } = session;
-  const vault = vaultOf(stage);
+  const { browserEnv, options } = session;
+  const vault = vaultOf(browserEnv);
   const account = accountOf(session.skill);
   const fresh = options.login === 'fresh';
   const { loginMs, humanMs } = session.timeouts;
@@ -121,7 +121,7 @@ export async function logIn(session: Session, login: Login): Promise<{ problem?:
     const saved = fresh ? undefined : await vault.get(account);
     if (saved !== undefined && saved !== tried) {
       tried = saved;
-      if (await restoreLogin(stage, account, saved, session.context)) {
+      if (await restoreLogin(browserEnv, account, saved, session.context)) {
         const { failure, withheld } = await openStart(session);
         // A site that is down says nothing of the login.
         if (withheld || (failure && !isHidden(session)))

@@ -1,22 +1,26 @@
 import type { Skill } from '../skill/skill.js';
 import { leaseFor } from './lease.js';
 import { logIn } from './login.js';
-import type { InspectedStage } from './session.js';
+import type { InspectedEnvironment } from './session.js';
 import { Session, type SessionOptions } from './session.js';
 import { downloadPdfBlobs } from './shown-pdfs.js';
 
 /** Logs in first, if the skill's site has a login. */
-export async function openSession(stage: InspectedStage, skill: Skill, options: SessionOptions): Promise<Session> {
+export async function openSession(
+  browserEnv: InspectedEnvironment,
+  skill: Skill,
+  options: SessionOptions,
+): Promise<Session> {
   options.signal?.throwIfAborted();
-  const lease = await leaseFor(stage, skill);
-  const session = new Session(stage, skill, options, lease);
+  const lease = await leaseFor(browserEnv, skill);
+  const session = new Session(browserEnv, skill, options, lease);
   try {
     options.signal?.throwIfAborted();
-    await stage.inspector?.opened?.(session);
+    await browserEnv.inspector?.opened?.(session);
     await downloadPdfBlobs(session);
     if (options.capturing) await lease.context.addInitScript('window.__belayStudies = true');
     if (options.exploring) await session.holdWrites();
-    if (stage.pool.isRemote)
+    if (browserEnv.pool.isRemote)
       session.warnings.add('A remote browser has no filtering proxy, so origins are only partly enforced.');
     if (skill.site?.login && options.login !== false) {
       const { problem, readyAt } = await logIn(session, skill.site.login);

@@ -1,8 +1,8 @@
 // Serves a run through the playbook's API route. No browser is opened unless the request needs its cookies.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { Origins } from '../browser/origins.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { Refused } from '../guards/guards.js';
 import { requestWithin, type Transport } from '../guards/request.js';
@@ -18,14 +18,14 @@ import type { ReplayOptions } from './replay-options.js';
 import { transportOf, withBareTransport } from './transports.js';
 
 async function withTransport(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   route: ApiRoute,
   options: ReplayOptions,
   work: (send: Transport) => Promise<void>,
 ): Promise<void> {
-  if (!route.browser && !skill.site?.login) return withBareTransport(stage, skill, options.signal, work);
-  const session = await openSession(stage, skill, options);
+  if (!route.browser && !skill.site?.login) return withBareTransport(browserEnv, skill, options.signal, work);
+  const session = await openSession(browserEnv, skill, options);
   try {
     const { failure, withheld } = skill.site?.login ? (session.loginProblem ?? {}) : await openStart(session);
     if (withheld) throw new Refused(withheld);
@@ -37,7 +37,7 @@ async function withTransport(
 }
 
 export async function replayApi(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   { route, sample }: { route: ApiRoute; sample?: Sample },
   options: ReplayOptions,
@@ -46,11 +46,11 @@ export async function replayApi(
   const { inputs, exploring } = options;
   const report = blankReport('api');
   const started = performance.now();
-  const secrets = new Secrets(stage.env);
+  const secrets = new Secrets(browserEnv.env);
   const origins = new Origins(originsOf(skill));
   let advice: string | undefined;
   try {
-    await withTransport(stage, skill, route, options, async (transport) => {
+    await withTransport(browserEnv, skill, route, options, async (transport) => {
       const send: Transport = async (request) => {
         const reply = await transport(request);
         advice = reply.advice?.message;

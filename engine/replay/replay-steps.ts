@@ -1,8 +1,8 @@
 // Replays a list of steps in a fresh browser, and judges the result by the contract.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport, StepRecord } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
-import type { Stage } from '../browser/stage.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { isWrite } from '../browser/traffic.js';
 import { requestWithin } from '../guards/request.js';
@@ -87,7 +87,7 @@ async function mustRestart(session: Session, report: RunReport, options: ReplayO
 }
 
 export async function replaySteps(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   { route, steps, sample }: { route: 'ui' | 'url'; steps: Step[]; sample?: Sample },
   options: ReplayOptions,
@@ -102,7 +102,7 @@ export async function replaySteps(
     const failure = failureOf(report.checks);
     if (failure) throw new StepFailure(failure.kind, failure.message);
   };
-  const session = await openSession(stage, skill, { ...options, beforeEffect });
+  const session = await openSession(browserEnv, skill, { ...options, beforeEffect });
   try {
     Object.assign(report, await reportOnSteps(session, steps, options));
     if (report.outcome === 'passed') {
@@ -118,7 +118,7 @@ export async function replaySteps(
     await session.close();
   }
   // The next session finds the saved login dead, and logs in again.
-  const again = await replaySteps(stage, skill, { route, steps, sample }, options, false);
+  const again = await replaySteps(browserEnv, skill, { route, steps, sample }, options, false);
   return {
     ...again,
     warnings: ['The session ended during the run, so it logged in and began again.', ...again.warnings],

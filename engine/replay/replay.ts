@@ -1,8 +1,8 @@
 // Runs a skill with no model: by its fast route if it has one that serves, and otherwise by its steps.
 
 import { adviceOn, passwordAdvice } from '../browser/access-advice.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { accessOf } from '../skill/access-of.js';
 import type { FastRoute, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
@@ -19,7 +19,12 @@ function unusable(route: RunReport['route'], message: string): RunReport {
   return { ...blankReport(route), outcome: 'failed', failure: { kind: 'fast-route', message } };
 }
 
-async function replayFast(stage: Stage, skill: Skill, fast: FastRoute, options: ReplayOptions): Promise<RunReport> {
+async function replayFast(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  fast: FastRoute,
+  options: ReplayOptions,
+): Promise<RunReport> {
   const { steps } = skill.playbook;
   const { sample } = options;
   const resumeAt = fast.kind === 'url' ? steps.findIndex(({ id }) => id === fast.resumeAt) : steps.length;
@@ -28,23 +33,23 @@ async function replayFast(stage: Stage, skill: Skill, fast: FastRoute, options: 
   if (steps.slice(0, resumeAt).some(({ effect, actor }) => effect || actor)) {
     return unusable(fast.kind, "A fast route may not stand in for an effect or for a person's step.");
   }
-  if (fast.kind === 'api') return replayApi(stage, skill, { route: fast, sample }, options);
+  if (fast.kind === 'api') return replayApi(browserEnv, skill, { route: fast, sample }, options);
   const shortcut: Step = {
     id: 'fast',
     intent: 'Open the prefilled address',
     action: 'navigate',
     url: encodingValues(fast.url),
   };
-  return replaySteps(stage, skill, { route: 'url', steps: [shortcut, ...steps.slice(resumeAt)], sample }, options);
+  return replaySteps(browserEnv, skill, { route: 'url', steps: [shortcut, ...steps.slice(resumeAt)], sample }, options);
 }
 
-async function byBestRoute(stage: Stage, skill: Skill, options: ReplayOptions): Promise<RunReport> {
+async function byBestRoute(browserEnv: BrowserEnvironment, skill: Skill, options: ReplayOptions): Promise<RunReport> {
   const { fast, steps } = skill.playbook;
   const { route = 'auto', sample } = options;
-  const bySteps = (): Promise<RunReport> => replaySteps(stage, skill, { route: 'ui', steps, sample }, options);
+  const bySteps = (): Promise<RunReport> => replaySteps(browserEnv, skill, { route: 'ui', steps, sample }, options);
   if (!fast || route === 'ui') return route === 'fast' ? unusable('ui', 'The playbook has no fast route.') : bySteps();
 
-  const quick = await replayFast(stage, skill, fast, options);
+  const quick = await replayFast(browserEnv, skill, fast, options);
   const { failure, withheld, effects } = quick;
   const message = failure?.message ?? (withheld?.stepId === 'fast' ? withheld.reason : undefined);
   if (message === undefined || route === 'fast' || effects.length > 0 || failure?.inLogin) return quick;
@@ -70,23 +75,23 @@ function withAccessAdvice(skill: Skill, report: RunReport): RunReport {
 }
 
 /** A broken skill is a report. It throws only if the browser is lost, the signal aborts, or the set-up is wrong. */
-export async function replay(stage: Stage, skill: Skill, options: ReplayOptions): Promise<RunReport> {
+export async function replay(browserEnv: BrowserEnvironment, skill: Skill, options: ReplayOptions): Promise<RunReport> {
   const started = performance.now();
-  const sample = options.sample ?? sampleWith(stage, skill, options.inputs);
-  const report = await byBestRoute(stage, skill, { ...options, sample });
+  const sample = options.sample ?? sampleWith(browserEnv, skill, options.inputs);
+  const report = await byBestRoute(browserEnv, skill, { ...options, sample });
   return { ...withAccessAdvice(skill, report), durationMs: Math.round(performance.now() - started) };
 }
 
 /** Asks the site, in a fresh browser, whether a step's effect happened. Undefined when that cannot be told. */
 export async function readBack(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   stepId: string,
   inputs: SessionOptions['inputs'],
 ): Promise<boolean | undefined> {
   const step = skill.playbook.steps.find(({ id }) => id === stepId);
   if (!step?.expect?.readBack) return undefined;
-  const session = await openSession(stage, skill, { inputs, effects: { mode: 'stop' } });
+  const session = await openSession(browserEnv, skill, { inputs, effects: { mode: 'stop' } });
   try {
     return session.loginProblem ? undefined : await readBackIn(session, step);
   } finally {

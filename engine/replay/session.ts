@@ -2,13 +2,13 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Dialog, Page, Request, Route, Download as Transfer } from 'playwright';
+import { type BrowserEnvironment, type Timeouts, timeoutsOf } from '../browser/environment.js';
 import { evidenceOf, screenshotOf } from '../browser/evidence.js';
 import { Origins } from '../browser/origins.js';
 import { tryAsk } from '../browser/page-calls.js';
 import type { Lease } from '../browser/pool.js';
 import type { Download, Exchange, PageEvidence, StepOutcome } from '../browser/report.js';
 import type { Tab } from '../browser/settle.js';
-import { type Stage, type Timeouts, timeoutsOf } from '../browser/stage.js';
 import { Tabs } from '../browser/tabs.js';
 import { frameOfRequest, lineOf, Traffic } from '../browser/traffic.js';
 import type { EffectPolicy, StartedEffect } from '../guards/guards.js';
@@ -52,7 +52,7 @@ export interface Inspector {
   closing?(session: Session): Promise<void>;
 }
 
-export interface InspectedStage extends Stage {
+export interface InspectedEnvironment extends BrowserEnvironment {
   inspector?: Inspector;
 }
 
@@ -96,16 +96,16 @@ export class Session implements Tab {
   };
 
   constructor(
-    readonly stage: InspectedStage,
+    readonly browserEnv: InspectedEnvironment,
     readonly skill: Skill,
     readonly options: SessionOptions,
     readonly lease: Lease,
   ) {
     this.context = lease.context;
     this.inputs = options.inputs;
-    this.secrets = new Secrets(stage.env);
+    this.secrets = new Secrets(browserEnv.env);
     this.origins = new Origins(originsOf(skill));
-    this.timeouts = timeoutsOf(stage);
+    this.timeouts = timeoutsOf(browserEnv);
     const anchors = [skill.anchors, skill.site?.anchors].flatMap((all) => Object.values(all?.steps ?? {}));
     this.ignored = options.capturing ? [] : anchors.flatMap(({ ignores = [] }) => ignores);
     this.network = new Traffic(lease.context, this.origins, this.secrets, options.keepBodies);
@@ -194,7 +194,7 @@ export class Session implements Tab {
 
   async close(): Promise<void> {
     try {
-      await this.stage.inspector?.closing?.(this);
+      await this.browserEnv.inspector?.closing?.(this);
     } finally {
       this.options.signal?.removeEventListener('abort', this.onAbort);
       this.lease.release();

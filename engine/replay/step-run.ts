@@ -133,7 +133,7 @@ export class StepRun {
     if (target && !step.optional && typesOneTimeCode(session, step)) {
       await waitForTarget(session, target, { timeoutMs: this.timeoutMs });
     }
-    const filled = await fillStep(session, step, { pageUrl: session.page.url(), root: session.stage.root });
+    const filled = await fillStep(session, step, { pageUrl: session.page.url(), root: session.browserEnv.root });
     if (step.actor === 'human') {
       await awaitPerson(session, step, filled, this.marks, () => this.admit());
       return { status: 'ok' };

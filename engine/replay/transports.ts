@@ -2,9 +2,9 @@
 
 import { loadAccess, passwordFor } from '../browser/access.js';
 import { adviceOn, asksForPassword, passwordAdvice } from '../browser/access-advice.js';
+import { type BrowserEnvironment, timeoutsOf } from '../browser/environment.js';
 import { Origins } from '../browser/origins.js';
 import type { FilteringProxy } from '../browser/proxy.js';
-import { type Stage, timeoutsOf } from '../browser/stage.js';
 import { messageOf } from '../errors.js';
 import { authenticating, direct, type Transport, through } from '../guards/request.js';
 import { accessOf } from '../skill/access-of.js';
@@ -43,14 +43,14 @@ function proxyOption(address: string): { server: string; username: string; passw
 
 /** With no browser. */
 export async function withBareTransport(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   signal: AbortSignal | undefined,
   work: (send: Transport) => Promise<void>,
 ): Promise<void> {
-  const { navigationMs } = timeoutsOf(stage);
-  const { upstreamProxy } = stage.pool.options;
-  const access = loadAccess(stage, accessOf(skill));
+  const { navigationMs } = timeoutsOf(browserEnv);
+  const { upstreamProxy } = browserEnv.pool.options;
+  const access = loadAccess(browserEnv, accessOf(skill));
   const relay = access.needsRelay ? await (await import('../browser/proxy.js')).startProxy(upstreamProxy) : undefined;
   const use = (send: Transport): Promise<void> =>
     work(

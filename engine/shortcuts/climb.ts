@@ -1,6 +1,6 @@
 // Makes a working skill faster with no model. A move is kept only if it is shown to do what the UI steps do.
 
-import type { Stage } from '../browser/stage.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Measure } from '../forge/proposal.js';
 import { replay } from '../replay/replay.js';
 import type { Inputs } from '../skill/contract.js';
@@ -26,7 +26,7 @@ export interface Climb {
 
 /** What the UI steps do, which every move must match. */
 interface Baseline {
-  stage: Stage;
+  browserEnv: BrowserEnvironment;
   walks: Walk[];
   signal?: AbortSignal;
 }
@@ -37,11 +37,16 @@ const NO_ROUTE = {
 };
 
 /** The samples, and then variations. When a form turns a variation away, its values are tried one at a time. */
-async function survey(stage: Stage, skill: Skill, samples: Inputs[], signal?: AbortSignal): Promise<Walk[]> {
+async function survey(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  samples: Inputs[],
+  signal?: AbortSignal,
+): Promise<Walk[]> {
   const walks: Walk[] = [];
   const run = async (inputs: Inputs): Promise<Walk> => {
     const known = walks.find((earlier) => sameData(earlier.inputs, inputs));
-    const made = known ?? (await walk(stage, skill, inputs, signal));
+    const made = known ?? (await walk(browserEnv, skill, inputs, signal));
     if (!known) walks.push(made);
     return made;
   };
@@ -80,11 +85,11 @@ function without(skill: Skill, ids: string[]): Skill {
   };
 }
 
-async function doesTheSame({ stage, walks, signal }: Baseline, candidate: Skill): Promise<boolean> {
+async function doesTheSame({ browserEnv, walks, signal }: Baseline, candidate: Skill): Promise<boolean> {
   for (const old of walks) {
-    if (!sameData(essenceOf(await walk(stage, candidate, old.inputs, signal)), essenceOf(old))) return false;
+    if (!sameData(essenceOf(await walk(browserEnv, candidate, old.inputs, signal)), essenceOf(old))) return false;
   }
-  return (await verify(stage, candidate, { route: 'ui', signal })).passed;
+  return (await verify(browserEnv, candidate, { route: 'ui', signal })).passed;
 }
 
 /** From the end, so that the step that closes a panel goes before the one that opens it is tried. */
@@ -112,12 +117,12 @@ function withRoute(skill: Skill, fast: FastRoute): Skill {
   return { ...skill, playbook: { ...skill.playbook, fast } };
 }
 
-async function servesAlike({ stage, walks, signal }: Baseline, candidate: Skill): Promise<boolean> {
+async function servesAlike({ browserEnv, walks, signal }: Baseline, candidate: Skill): Promise<boolean> {
   for (const { inputs, output } of walks.filter(({ finished }) => finished)) {
-    const report = await replay(stage, candidate, { inputs, effects: { mode: 'stop' }, route: 'fast', signal });
+    const report = await replay(browserEnv, candidate, { inputs, effects: { mode: 'stop' }, route: 'fast', signal });
     if (!sameData(report.output, output)) return false;
   }
-  return (await verify(stage, candidate, { route: 'fast', signal })).passed;
+  return (await verify(browserEnv, candidate, { route: 'fast', signal })).passed;
 }
 
 async function firstRoute(baseline: Baseline, skill: Skill, routes: FastRoute[]): Promise<FastRoute | undefined> {
@@ -140,13 +145,13 @@ function reasonNotToClimb({ playbook, contract }: Skill): string | undefined {
 }
 
 export async function climb(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   original: Skill,
   { moves = MOVES, signal }: { moves?: readonly Move[]; signal?: AbortSignal } = {},
 ): Promise<Climb> {
   const refusal = reasonNotToClimb(original);
   if (refusal) return { declined: [refusal] };
-  const { passed, runs } = await verify(stage, original, { route: 'ui', signal });
+  const { passed, runs } = await verify(browserEnv, original, { route: 'ui', signal });
   if (!passed) {
     const failure = runs.find(({ report }) => report.outcome !== 'passed')?.report.failure;
     return {
@@ -154,9 +159,9 @@ export async function climb(
       declined: [`It does not pass as it is. ${failure?.message ?? ''} Run "belay heal ${original.name}" first.`],
     };
   }
-  const today = stage.today ?? todayIn({ timezone: original.site?.timezone });
-  const samples = samplesOf(original).map((sample) => sampleInputs(stage, original, sample));
-  const baseline = { stage, signal, walks: await survey(stage, original, samples, signal) };
+  const today = browserEnv.today ?? todayIn({ timezone: original.site?.timezone });
+  const samples = samplesOf(original).map((sample) => sampleInputs(browserEnv, original, sample));
+  const baseline = { browserEnv, signal, walks: await survey(browserEnv, original, samples, signal) };
   if (baseline.walks.some(({ inputs, finished }) => !finished && samples.includes(inputs))) {
     return { declined: ['Its samples do not pass every time, so there is nothing steady to compare a shortcut with.'] };
   }
@@ -193,7 +198,7 @@ export async function climb(
     } else declined.push(NO_ROUTE[move]);
   }
   if (made.length === 0) return { declined };
-  const [before, after] = await measure(stage, [original, skill], samples[0] ?? {}, signal);
+  const [before, after] = await measure(browserEnv, [original, skill], samples[0] ?? {}, signal);
   return { gain: { skill, moves: made, before, after }, declined };
 }
 

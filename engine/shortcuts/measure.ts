@@ -1,4 +1,4 @@
-import type { Stage } from '../browser/stage.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Measure } from '../forge/proposal.js';
 import { replay } from '../replay/replay.js';
 import type { Inputs } from '../skill/contract.js';
@@ -18,7 +18,7 @@ function stepsRun({ fast, steps }: Playbook): number {
 
 /** The two take turns, so that a busy moment of the machine or the site slows both. */
 export async function measure(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skills: [Skill, Skill],
   inputs: Inputs,
   signal?: AbortSignal,
@@ -26,7 +26,7 @@ export async function measure(
   const times = new Map(skills.map((skill) => [skill, [] as number[]]));
   for (let run = 0; run < RUNS; run++) {
     for (const [skill, taken] of times) {
-      taken.push((await replay(stage, skill, { inputs, effects: { mode: 'stop' }, signal })).durationMs);
+      taken.push((await replay(browserEnv, skill, { inputs, effects: { mode: 'stop' }, signal })).durationMs);
     }
   }
   const measureOf = (skill: Skill): Measure => ({

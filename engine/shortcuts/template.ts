@@ -2,7 +2,7 @@
 import type { Inputs } from '../skill/contract.js';
 import { fill, placeholdersIn } from '../skill/placeholders.js';
 
-export interface Sighting<T> {
+export interface Example<T> {
   inputs: Inputs;
   seen: T;
 }
@@ -58,7 +58,7 @@ function* readings(text: string, forms: Form[], from = 0): Generator<string> {
   yield text.slice(from);
 }
 
-function fits(template: string, { inputs, seen }: Sighting<string>): boolean {
+function fits(template: string, { inputs, seen }: Example<string>): boolean {
   try {
     return fill(template, { inputs }) === seen;
   } catch {
@@ -66,15 +66,15 @@ function fits(template: string, { inputs, seen }: Sighting<string>): boolean {
   }
 }
 
-/** With one sighting this is the likeliest reading. With more, what never changed is taken to be fixed. */
-export function textTemplate(sightings: Sighting<string>[]): string | undefined {
-  const [first] = sightings;
+/** With one example this is the likeliest reading. With more, what never changed is taken to be fixed. */
+export function textTemplate(examples: Example<string>[]): string | undefined {
+  const [first] = examples;
   if (!first) return undefined;
-  const fitsAll = (template: string) => sightings.every((sighting) => fits(template, sighting));
-  if ((sightings.length > 1 || first.seen.length > MAX_TEXT_LENGTH) && fitsAll(first.seen)) return first.seen;
-  for (const { inputs, seen } of sightings.filter(({ seen }) => seen.length <= MAX_TEXT_LENGTH)) {
+  const fitsAll = (template: string) => examples.every((example) => fits(template, example));
+  if ((examples.length > 1 || first.seen.length > MAX_TEXT_LENGTH) && fitsAll(first.seen)) return first.seen;
+  for (const { inputs, seen } of examples.filter(({ seen }) => seen.length <= MAX_TEXT_LENGTH)) {
     let tried = 0;
-    for (const template of readings(seen, formsOf(inputs, sightings.length > 1))) {
+    for (const template of readings(seen, formsOf(inputs, examples.length > 1))) {
       if (fitsAll(template)) return template;
       if (++tried === MAX_READINGS) break;
     }
@@ -98,9 +98,9 @@ function encoded(template: string): string {
 }
 
 /** The origin and the names of parameters are always fixed, so no input can point the address at another site. */
-export function urlTemplate(sightings: Sighting<string>[]): string | undefined {
-  if (!sightings.every(({ seen }) => /^https?:/.test(seen) && URL.canParse(seen))) return undefined;
-  const split = sightings.map(({ inputs, seen }) => {
+export function urlTemplate(examples: Example<string>[]): string | undefined {
+  if (!examples.every(({ seen }) => /^https?:/.test(seen) && URL.canParse(seen))) return undefined;
+  const split = examples.map(({ inputs, seen }) => {
     const { origin, pathname, search, hash } = new URL(seen);
     return { inputs, origin, parts: (pathname + search + hash).split(URL_DELIMITER) };
   });
@@ -121,30 +121,30 @@ export function urlTemplate(sightings: Sighting<string>[]): string | undefined {
 }
 
 /** A number or boolean that follows an input becomes that input's bare placeholder, which is sent in the input's type. */
-export function jsonTemplate(sightings: Sighting<unknown>[]): unknown {
-  const [first] = sightings;
-  if (!first || sightings.some(({ seen }) => typeof seen !== typeof first.seen)) return undefined;
+export function jsonTemplate(examples: Example<unknown>[]): unknown {
+  const [first] = examples;
+  if (!first || examples.some(({ seen }) => typeof seen !== typeof first.seen)) return undefined;
   const { seen, inputs } = first;
-  const bare = (holds: (value: unknown, sighting: Sighting<unknown>) => boolean) =>
-    Object.keys(inputs).find((name) => sightings.every((sighting) => holds(sighting.inputs[name], sighting)));
+  const bare = (holds: (value: unknown, example: Example<unknown>) => boolean) =>
+    Object.keys(inputs).find((name) => examples.every((example) => holds(example.inputs[name], example)));
   if (typeof seen === 'string') {
-    const template = textTemplate(sightings as Sighting<string>[]);
+    const template = textTemplate(examples as Example<string>[]);
     const typed = Object.keys(inputs).find(
       (name) => typeof inputs[name] !== 'string' && template === `{{inputs.${name}}}`,
     );
     return typed ? `{{inputs.${typed}|trim}}` : template;
   }
   if (seen === null || typeof seen !== 'object') {
-    if (sightings.every((sighting) => sighting.seen === seen)) return seen;
-    const name = bare((value, sighting) => value === sighting.seen);
+    if (examples.every((example) => example.seen === seen)) return seen;
+    const name = bare((value, example) => value === example.seen);
     return name && `{{inputs.${name}}}`;
   }
   const keys = Object.keys(seen);
-  if (sightings.some((other) => other.seen === null || String(Object.keys(other.seen as object)) !== String(keys))) {
+  if (examples.some((other) => other.seen === null || String(Object.keys(other.seen as object)) !== String(keys))) {
     return undefined;
   }
   const values = keys.map((key) =>
-    jsonTemplate(sightings.map((other) => ({ ...other, seen: (other.seen as Record<string, unknown>)[key] }))),
+    jsonTemplate(examples.map((other) => ({ ...other, seen: (other.seen as Record<string, unknown>)[key] }))),
   );
   if (values.includes(undefined)) return undefined;
   return Array.isArray(seen) ? values : Object.fromEntries(keys.map((key, index) => [key, values[index]]));

@@ -1,6 +1,7 @@
 // One run of the UI steps, watched closely: where the page was after each step, and what it asked the site for.
+
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Exchange } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { runSteps } from '../replay/interpreter.js';
 import { openSession } from '../replay/open-session.js';
 import type { Inputs, Output } from '../skill/contract.js';
@@ -26,8 +27,13 @@ export function inputsUsedBy(steps: Step[]): string[] {
   return [...new Set(placeholders.filter(({ scope }) => scope === 'inputs').map(({ name }) => name))];
 }
 
-export async function walk(stage: Stage, skill: Skill, inputs: Inputs, signal?: AbortSignal): Promise<Walk> {
-  const session = await openSession(stage, skill, {
+export async function walk(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  inputs: Inputs,
+  signal?: AbortSignal,
+): Promise<Walk> {
+  const session = await openSession(browserEnv, skill, {
     inputs,
     effects: { mode: 'stop' },
     exploring: true,

@@ -27,14 +27,14 @@ export const Fingerprint = z.object({
 export type Fingerprint = z.infer<typeof Fingerprint>;
 
 /** What a step was seen to do. A fix may reach this result another way, but may not skip it. */
-export const Achievement = z.object({
+export const ObservedResult = z.object({
   appeared: z.array(z.string()).describe('Words that the page gained.'),
   vanished: z.array(z.string()).describe('Words that the page lost.'),
   requests: z.array(z.string()).describe('As "METHOD /path?query".'),
   changed: z.boolean().describe('Whether the page changed in any way.'),
   url: z.string().optional(),
 });
-export type Achievement = z.infer<typeof Achievement>;
+export type ObservedResult = z.infer<typeof ObservedResult>;
 
 const rivals = z.array(Fingerprint).describe('The elements most like it, which it must not be mistaken for.');
 const fresh = z.boolean().describe('It came with the steps before it, and was not on the page from the start.');
@@ -50,7 +50,7 @@ export const Anchor = z.object({
   fresh: fresh.optional(),
   known: known.optional(),
   fields: z.record(z.string(), FieldAnchor).optional(),
-  achieved: Achievement.optional(),
+  achieved: ObservedResult.optional(),
   ignores: z
     .array(z.string())
     .optional()

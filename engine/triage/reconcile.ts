@@ -4,7 +4,7 @@ import type { Skill } from '../skill/skill.js';
 
 export type PastStep = Pick<StepRecord, 'id' | 'status'>;
 
-export interface Ailment {
+export interface FlakyStep {
   stepId: string;
   kind: 'retried' | 'skipped';
   why: string;
@@ -16,7 +16,7 @@ export interface Reconciled {
   /** It was verified once, but too long ago. */
   stale: boolean;
   /** A step that still works, and should be fixed before it does not. */
-  ailing?: Ailment;
+  ailing?: FlakyStep;
 }
 
 const STALE_AFTER_DAYS = 30;
@@ -29,7 +29,7 @@ const SKIPPED_RUNS = 20;
 export function reconcile({ playbook }: Skill, recent: PastStep[][], today: string): Reconciled {
   const { verifiedAt, steps } = playbook;
   const stale = verifiedAt !== undefined && Date.parse(today) - Date.parse(verifiedAt) >= STALE_AFTER_DAYS * DAY_MS;
-  const ailments = steps.flatMap(({ id, optional, effect }): Ailment[] => {
+  const flakySteps = steps.flatMap(({ id, optional, effect }): FlakyStep[] => {
     const statuses = recent.flatMap((run) => run.find((record) => record.id === id)?.status ?? []);
     const retries = statuses.slice(0, RETRIES.among).filter((status) => status === 'retry').length;
     if (retries >= RETRIES.least) {
@@ -47,5 +47,5 @@ export function reconcile({ playbook }: Skill, recent: PastStep[][], today: stri
       ? [{ stepId: id, kind: 'skipped', why: `Step "${id}" was skipped in all of its last ${statuses.length} runs.` }]
       : [];
   });
-  return { careful: stale || verifiedAt === undefined, stale, ...(ailments[0] && { ailing: ailments[0] }) };
+  return { careful: stale || verifiedAt === undefined, stale, ...(flakySteps[0] && { ailing: flakySteps[0] }) };
 }

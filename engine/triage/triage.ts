@@ -1,7 +1,7 @@
 // Reproduces a failure in a fresh browser and names its cause, before anything is spent on it.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Failure, RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { sampleWith } from '../replay/judgement.js';
 import { replay } from '../replay/replay.js';
 import type { Inputs } from '../skill/contract.js';
@@ -13,7 +13,7 @@ import { hasAnchors, missesOnlyExpected, watchSteps } from '../verify/moved-answ
 import { markIfStale } from '../verify/stale-sample.js';
 import { holds, sampleInputs, samplesOf } from '../verify/verify.js';
 import { type Reading, readEvidence } from './evidence.js';
-import { type Ailment, type PastStep, reconcile } from './reconcile.js';
+import { type FlakyStep, type PastStep, reconcile } from './reconcile.js';
 
 export interface Triage {
   cause: 'healthy' | 'flaky' | Reading['cause'];
@@ -23,7 +23,7 @@ export interface Triage {
   report: RunReport;
   /** It does not fail on every run, so recorded failures stand in for "fails now". */
   intermittent: boolean;
-  ailing?: Ailment;
+  ailing?: FlakyStep;
   /** The failure came after an effect, so no replay can reach it. */
   afterEffect?: boolean;
   /** The login works, and this shows it where the old `loggedIn` no longer does. */
@@ -57,16 +57,21 @@ function isPastReach({ stepId = '', kind }: Failure, { untested }: RunReport): b
 type Explained = Reading & Partial<Pick<Triage, 'report' | 'loggedIn'>>;
 
 /** Every step ran and a check failed: either the data moved on, or a step went astray unnoticed. */
-async function explainWrongResult(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained> {
+async function explainWrongResult(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  run: Run,
+  signal?: AbortSignal,
+): Promise<Explained> {
   const message = run.report.failure?.message ?? '';
-  const sample = sampleWith(stage, skill, run.inputs);
+  const sample = sampleWith(browserEnv, skill, run.inputs);
   if (!hasAnchors(skill)) return { cause: 'drift', reason: message };
   if (sample && missesOnlyExpected({ ...run, sample })) {
-    const report = await markIfStale(stage, skill, { ...run, sample }, signal);
+    const report = await markIfStale(browserEnv, skill, { ...run, sample }, signal);
     const reason = report.failure?.message ?? message;
     return report.failure?.stale ? { cause: 'input', reason, report } : { cause: 'drift', reason };
   }
-  const { astray } = await watchSteps(stage, skill, run.inputs, signal);
+  const { astray } = await watchSteps(browserEnv, skill, run.inputs, signal);
   if (astray) return { cause: 'drift', reason: `${astray} ${message}` };
   const holdsItStill = Object.values(skill.anchors.steps)
     .flatMap(({ fields = {} }) => Object.values(fields))
@@ -77,7 +82,7 @@ async function explainWrongResult(stage: Stage, skill: Skill, run: Run, signal?:
 
 /** A page that asks a further question is no login either, so the skill must get somewhere from it. */
 async function explainLogin(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   run: Run,
   signal?: AbortSignal,
@@ -85,36 +90,46 @@ async function explainLogin(
   const { failure, page } = run.report;
   const steps = skill.site?.login?.steps ?? [];
   const ranToEnd = failure?.kind === 'login' && failure.inLogin && !failure.stepId && !page?.hasPasswordField;
-  const signed = ranToEnd && !steps.some(({ actor }) => actor) && (await withNewLoginSign(stage, skill, signal));
+  const signed = ranToEnd && !steps.some(({ actor }) => actor) && (await withNewLoginSign(browserEnv, skill, signal));
   if (!signed) return undefined;
-  const report = await replay(stage, signed, { inputs: run.inputs, effects: { mode: 'stop' }, careful: true, signal });
+  const report = await replay(browserEnv, signed, {
+    inputs: run.inputs,
+    effects: { mode: 'stop' },
+    careful: true,
+    signal,
+  });
   if (!holds(report) && !report.steps.slice(1).some(({ status }) => status === 'ok')) return undefined;
   const reason = 'The login works, but the page no longer shows what loggedIn names.';
   return { cause: 'drift', reason, loggedIn: signed.site?.login?.loggedIn };
 }
 
-async function explain(stage: Stage, skill: Skill, run: Run, signal?: AbortSignal): Promise<Explained> {
+async function explain(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  run: Run,
+  signal?: AbortSignal,
+): Promise<Explained> {
   const { degraded, failure } = run.report;
   if (degraded && holds(run.report))
     return { cause: 'drift', reason: `The fast route fails, and the steps serve in its place. ${degraded.message}` };
   const reading = readEvidence(run.report);
-  if (reading.cause === 'auth') return (await explainLogin(stage, skill, run, signal)) ?? reading;
+  if (reading.cause === 'auth') return (await explainLogin(browserEnv, skill, run, signal)) ?? reading;
   if (reading.cause === 'input') return { ...reading, reason: `A sample's inputs are stale. ${reading.reason}` };
   return reading.cause === 'drift' && failure?.kind === 'check'
-    ? explainWrongResult(stage, skill, run, signal)
+    ? explainWrongResult(browserEnv, skill, run, signal)
     : reading;
 }
 
-export async function triage(stage: Stage, skill: Skill, options: TriageOptions): Promise<Triage> {
+export async function triage(browserEnv: BrowserEnvironment, skill: Skill, options: TriageOptions): Promise<Triage> {
   const { failure, history = [], today, signal } = options;
   const attempt = async (inputs: Inputs): Promise<Run> => {
     const login = failure?.failure.inLogin ? 'fresh' : true;
     return {
       inputs,
-      report: await replay(stage, skill, { inputs, effects: { mode: 'stop' }, careful: true, login, signal }),
+      report: await replay(browserEnv, skill, { inputs, effects: { mode: 'stop' }, careful: true, login, signal }),
     };
   };
-  const samples = samplesOf(skill).map((sample) => sampleInputs(stage, skill, sample));
+  const samples = samplesOf(skill).map((sample) => sampleInputs(browserEnv, skill, sample));
   const isFailed = (inputs: Inputs): boolean => sameData(inputs, failure?.inputs);
   const ordered = [...samples.filter(isFailed), ...samples.filter((inputs) => !isFailed(inputs))];
 
@@ -126,7 +141,7 @@ export async function triage(stage: Stage, skill: Skill, options: TriageOptions)
       else
         return {
           ...run,
-          ...(await explain(stage, skill, run, signal)),
+          ...(await explain(browserEnv, skill, run, signal)),
           intermittent: round > 0 || !!run.report.degraded,
         };
     }

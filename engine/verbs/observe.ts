@@ -4,8 +4,8 @@ import { type Fidelity, type Observation, observe } from '../browser/observe.js'
 import { settle } from '../browser/settle.js';
 import { SetupError } from '../errors.js';
 import type { Session } from '../replay/session.js';
-import { fence } from './fence.js';
 import type { Planner, PlannerRequest } from './planner.js';
+import { quotePage } from './quote.js';
 
 export interface ObserveRequest {
   fidelity?: Fidelity;
@@ -18,15 +18,15 @@ export interface View extends Observation {
   tabs?: { tab: number; url: string; current: boolean }[];
 }
 
-export function plannerOf({ stage }: Session): Planner {
-  if (stage.planner) return stage.planner;
+export function plannerOf({ browserEnv }: Session): Planner {
+  if (browserEnv.planner) return browserEnv.planner;
   throw new SetupError('An instruction needs a model.', 'Set ANTHROPIC_API_KEY, or name the elements by their ids.');
 }
 
 export function briefing(session: Session, instruction: string, { url, title, text }: Observation): PlannerRequest {
   return {
     instruction: session.mask(instruction),
-    page: fence(`${url}\n${title}\n${text}`),
+    page: quotePage(`${url}\n${title}\n${text}`),
     signal: session.options.signal,
   };
 }

@@ -30,7 +30,7 @@ export type ObservedStep = z.infer<typeof ObservedStep>;
 
 export interface PlannerRequest {
   instruction: string;
-  /** The observed page, masked and already fenced as data. */
+  /** The observed page, masked and already quoted as data. */
   page: string;
   signal?: AbortSignal;
 }

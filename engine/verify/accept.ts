@@ -1,6 +1,6 @@
 // Settles stale samples: replays each, and writes today's answer, or a check of its shape, into the contract.
 
-import type { Stage } from '../browser/stage.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { UsageError } from '../errors.js';
 import { outputAt } from '../replay/checks.js';
 import { replay } from '../replay/replay.js';
@@ -63,10 +63,15 @@ function withShapes(sample: Sample, changes: Difference[]): Partial<Sample> {
   return { ...sample, expect: kept[0] && Object.fromEntries(kept), checks: [...sample.checks, ...shapes] };
 }
 
-async function settle(stage: Stage, skill: Skill, sample: Sample, options: AcceptOptions): Promise<Settled> {
+async function settle(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  sample: Sample,
+  options: AcceptOptions,
+): Promise<Settled> {
   const { shape, force, signal } = options;
-  const inputs = sampleInputs(stage, skill, sample);
-  const report = await replay(stage, skill, { inputs, sample, effects: { mode: 'stop' }, route: 'ui', signal });
+  const inputs = sampleInputs(browserEnv, skill, sample);
+  const report = await replay(browserEnv, skill, { inputs, sample, effects: { mode: 'stop' }, route: 'ui', signal });
   const refused = (reason: string, changes: Difference[] = []): Settled => ({
     sample: sample.name,
     outcome: 'refused',
@@ -82,7 +87,7 @@ async function settle(stage: Stage, skill: Skill, sample: Sample, options: Accep
   } else {
     const run = { sample, inputs, report };
     if (!missesOnlyExpected(run)) return broken(whyNot(report));
-    const found = await examine(stage, skill, run, signal);
+    const found = await examine(browserEnv, skill, run, signal);
     if (found.verdict === 'astray') return broken(found.reason);
     changes = found.differences;
     if (found.verdict === 'suspect' && !force)
@@ -97,7 +102,7 @@ async function settle(stage: Stage, skill: Skill, sample: Sample, options: Accep
 
 /** Writes nothing. `text` is the new contract, with its comments and layout, unless a sample was refused. */
 export async function acceptAnswers(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   files: Files,
   options: AcceptOptions = {},
@@ -111,13 +116,13 @@ export async function acceptAnswers(
   let text: string | undefined;
   for (const [index, sample] of all.entries()) {
     if ((options.sample ?? sample.name) !== sample.name) continue;
-    const settled = await settle(stage, skill, sample, options);
+    const settled = await settle(browserEnv, skill, sample, options);
     samples.push(settled);
     if (settled.outcome !== 'accepted') continue;
     const { changes } = settled;
     const next = options.shape
       ? withShapes(sample, changes)
-      : withAnswers(sample, changes, sampleInputs(stage, skill, sample));
+      : withAnswers(sample, changes, sampleInputs(browserEnv, skill, sample));
     text = editYaml(path, text ?? files.get(path) ?? '', ['samples', index], sample, next);
   }
   return samples.some(({ outcome }) => outcome === 'refused') ? { samples } : { samples, text };

@@ -1,9 +1,9 @@
 // Names the places that an extract step reads, and takes their anchors.
 
 import { anchorOf } from '../anchors/anchoring.js';
-import type { Sighted } from '../anchors/survey.js';
-import { sight, targetOfList, targetOfSighted } from '../anchors/survey.js';
-import type { Glance } from '../anchors/witness.js';
+import type { Candidate } from '../anchors/survey.js';
+import { findCandidates, targetOfCandidate, targetOfList } from '../anchors/survey.js';
+import type { PageSnapshot } from '../anchors/witness.js';
 import { wordsShown } from '../anchors/witness.js';
 import { countOf } from '../browser/locate.js';
 import { tryAsk } from '../browser/page-calls.js';
@@ -19,13 +19,13 @@ import { findElement } from './recorded-element.js';
 const FORMATTING = /^(b|strong|i|em|u|s|del|mark|sub|sup|code|pre|blockquote|h[1-6])$/;
 
 /** A recorded output is a bare selector. Where that names a table or a list, the rows are what is wanted. */
-async function asRows(session: Session, field: Field, element: Sighted): Promise<Field> {
+async function asRows(session: Session, field: Field, element: Candidate): Promise<Field> {
   const rows = Object.keys(field).length === 1 && (await tryAsk(element.frame, 'rowsIn', element.id));
   if (!rows) return field;
   if (rows.kind === 'table') return { ...field, table: true };
-  const within = (await targetOfSighted(session, element, 'read')) ?? field.target;
+  const within = (await targetOfCandidate(session, element, 'read')) ?? field.target;
   const items = { css: rows.css, within, ...(within.frame && { frame: within.frame }) };
-  const [first] = await sight(session, fillAll(items, session));
+  const [first] = await findCandidates(session, fillAll(items, session));
   const isExact = (await countOf(session.page, fillAll(items, session))) === rows.count;
   const target = isExact ? items : first && (await targetOfList(session, first));
   return target ? { target, each: true } : field;
@@ -52,13 +52,13 @@ export async function takeFields(
     opening,
     repairing,
     alternatives,
-  }: { opening?: Glance; repairing?: Playbook; alternatives?: Record<string, Target[]> },
+  }: { opening?: PageSnapshot; repairing?: Playbook; alternatives?: Record<string, Target[]> },
 ): Promise<{ step: Step; anchor: Anchor; isMissing?: boolean }> {
   await settle(session);
   const fields = { ...step.fields };
   const anchors: Record<string, FieldAnchor> = {};
   for (const [name, drafted] of Object.entries(fields)) {
-    const find = ({ target, each, empty }: Field): Promise<Sighted | undefined> =>
+    const find = ({ target, each, empty }: Field): Promise<Candidate | undefined> =>
       findElement(session, [each ? { ...target, nth: 0 } : target], { wait: !empty, timeout: step.timeout });
     const found = await find(drafted);
     if (!found && !drafted.empty) return { step, anchor: { fields: anchors }, isMissing: true };
@@ -72,7 +72,7 @@ export async function takeFields(
     // Words that were there from the start show the task done only by the markup that they now have.
     const isFormatted = !isNew && FORMATTING.test(element.fingerprint.tag);
     const rename = field.target.css && !field.each && !repairing && !isFormatted;
-    const target = rename ? await targetOfSighted(session, element, 'read') : undefined;
+    const target = rename ? await targetOfCandidate(session, element, 'read') : undefined;
     const mayBeSeveral = target?.css && !target.css.startsWith('#') && field.target.nth === 0;
     if (target && !(alternatives && (isOnlyMarkup(target) || goesByTitle(target))))
       fields[name] = { ...field, target: mayBeSeveral ? { nth: 0, ...target } : target };

@@ -3,11 +3,11 @@
 import { anchorOf } from '../anchors/anchoring.js';
 import { expectationFrom, splitExpectation, withExpectation } from '../anchors/expecting.js';
 import { lastingPath } from '../anchors/requests.js';
-import { markSeen, type Sighted } from '../anchors/survey.js';
-import { achievementBetween, type Glance, glance } from '../anchors/witness.js';
+import { type Candidate, markSeen } from '../anchors/survey.js';
+import { type PageSnapshot, resultBetween, takeSnapshot } from '../anchors/witness.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { tryAsk } from '../browser/page-calls.js';
 import type { RunReport, StepOutcome } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { lineOf } from '../browser/traffic.js';
 import { secretsIn, typedText } from '../guards/step-values.js';
 import { unmet } from '../replay/expectation.js';
@@ -67,7 +67,7 @@ export interface Captured {
 interface Taken {
   step: Step;
   anchor: Anchor;
-  element?: Sighted;
+  element?: Candidate;
   /** Its expectation is still to be written. */
   open: boolean;
   isMissing?: boolean;
@@ -96,7 +96,7 @@ class Capture {
   rehearsed: Captured['rehearsed'];
   session: Session | undefined;
   private last: Taken | undefined;
-  private opening: Glance | undefined;
+  private opening: PageSnapshot | undefined;
 
   constructor(private readonly options: CaptureOptions) {}
 
@@ -108,7 +108,7 @@ class Capture {
       ...(repairing?.steps ?? []),
       ...session.skill.playbook.steps,
     ]);
-    const before = await glance(session);
+    const before = await takeSnapshot(session);
     const since = session.traffic.length;
     await markSeen(session.page);
     this.noteSecrets(session, taken);
@@ -128,10 +128,10 @@ class Capture {
     }
     if (outcome.failure || outcome.withheld || outcome.record.status === 'skipped') return outcome;
 
-    const after = await glance(session);
+    const after = await takeSnapshot(session);
     if (hasTrait(step, 'opensAddress')) this.opening ??= after;
     const { newTab, download, streamed, asksPassword } = outcome.caused ?? {};
-    Object.assign(taken.anchor, { achieved: achievementBetween(before, after), streamed, asksPassword });
+    Object.assign(taken.anchor, { achieved: resultBetween(before, after), streamed, asksPassword });
     await this.idle.note(session, step.id);
     if (!repairing) await this.keepTick(taken);
 
@@ -161,7 +161,7 @@ class Capture {
 
     const drafted = targetOf(step);
     const point = this.options.points?.[step.id];
-    const aims = async (element: Sighted): Promise<boolean> =>
+    const aims = async (element: Candidate): Promise<boolean> =>
       !!point && !!(await tryAsk(element.frame, 'pointMatters', element.id, step.action));
     const ways = alternatives ?? (drafted ? [drafted] : []);
     const finding = { wait: !step.optional, recorded: !!alternatives, timeout: step.timeout };
@@ -235,9 +235,13 @@ class Capture {
 }
 
 /** Stops before any effect, unless the site is a sandbox. Steps that did not run are returned as they came. */
-export async function capture(stage: Stage, skill: Skill, options: CaptureOptions): Promise<Captured> {
+export async function capture(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  options: CaptureOptions,
+): Promise<Captured> {
   const capturing = new Capture(options);
-  const report = await replay(stage, skill, {
+  const report = await replay(browserEnv, skill, {
     inputs: options.inputs,
     effects: options.approved
       ? { mode: 'ask', approve: async () => true, recordIntent: async () => undefined }

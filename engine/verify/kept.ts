@@ -15,7 +15,7 @@ import { sameData } from '../skill/diff.js';
 import { placeholdersIn } from '../skill/placeholders.js';
 import { fieldsReadBy, hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-import { judgeRequests, requestsOf } from './achievement.js';
+import { judgeRequests, requestsOf } from './observed-result.js';
 import { isAssent } from './substitute.js';
 
 function used({ playbook }: Skill): string[] {
@@ -81,7 +81,7 @@ function mustBeReplaced({ element, achieved }: Anchor, next: Anchor | undefined)
 }
 
 /** The first thing that the candidate skips or gets from the wrong place. Its anchors must come from a real replay. */
-export function lostAchievement(old: Skill, candidate: Skill): string | undefined {
+export function lostResult(old: Skill, candidate: Skill): string | undefined {
   const promise = lostPromise(old, candidate);
   if (promise) return promise;
   const made = requestsOf(candidate.anchors);

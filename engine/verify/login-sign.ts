@@ -1,8 +1,8 @@
 // Finds a login's `loggedIn`: a control that is on the page after the login, and that a stranger is not shown.
-import { type Sighted, survey, targetOfSighted } from '../anchors/survey.js';
+import { type Candidate, survey, targetOfCandidate } from '../anchors/survey.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { countOf } from '../browser/locate.js';
 import { settle } from '../browser/settle.js';
-import type { Stage } from '../browser/stage.js';
 import { typedText } from '../guards/step-values.js';
 import { runStep } from '../replay/interpreter.js';
 import { openSession } from '../replay/open-session.js';
@@ -17,7 +17,7 @@ const ABOUT_ACCOUNT = /account|profile|user|avatar/i;
 const MOST_SIGNS = 12;
 
 /** The likeliest to be shown on every page, and only to someone who is logged in, comes first. */
-function promiseOf({ fingerprint: print, signs }: Sighted, user: string[]): number {
+function promiseOf({ fingerprint: print, signs }: Candidate, user: string[]): number {
   const words = [print.name, print.text, ...Object.values(print.attributes), ...print.classes].join(' ');
   return (
     8 * Number(LEAVES.test(words)) +
@@ -33,7 +33,7 @@ function promiseOf({ fingerprint: print, signs }: Sighted, user: string[]): numb
 export async function signsOfLogin(session: Session, url: string, user: string[]): Promise<Target[]> {
   const shown = (await survey(session, 'controls')).filter(({ visible, fresh }) => visible && fresh);
   const best = shown.sort((a, b) => promiseOf(b, user) - promiseOf(a, user)).slice(0, MOST_SIGNS);
-  const targets = await Promise.all(best.map((element) => targetOfSighted(session, element, 'act')));
+  const targets = await Promise.all(best.map((element) => targetOfCandidate(session, element, 'act')));
   return shownAt(
     session,
     url,
@@ -50,13 +50,13 @@ async function shownAt(session: Session, url: string, signs: Target[]): Promise<
 }
 
 export async function firstHiddenFromStrangers(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   url: string,
   signs: Target[],
   signal?: AbortSignal,
 ): Promise<Target | undefined> {
-  const stranger = await openSession(stage, skill, {
+  const stranger = await openSession(browserEnv, skill, {
     inputs: {},
     effects: { mode: 'stop' },
     exploring: true,
@@ -75,7 +75,11 @@ export async function firstHiddenFromStrangers(
  * The skill with a new `loggedIn`, for a site whose login steps still work but no longer bring up the old one.
  * Only the skill's samples can then show that the login is complete, and has not stopped at a further question.
  */
-export async function withNewLoginSign(stage: Stage, skill: Skill, signal?: AbortSignal): Promise<Skill | undefined> {
+export async function withNewLoginSign(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  signal?: AbortSignal,
+): Promise<Skill | undefined> {
   const { site, contract } = skill;
   if (!site?.login) return undefined;
   const { login } = site;
@@ -85,7 +89,7 @@ export async function withNewLoginSign(stage: Stage, skill: Skill, signal?: Abor
       signs = await signsOfLogin(session, contract.url, login.steps.map(typedText));
   };
   const steps = loginAsSkill(skill, { withSign: false });
-  await capture(stage, steps, { inputs: {}, repairing: steps.playbook, inLogin: true, atEnd, signal });
-  const loggedIn = signs.length > 0 && (await firstHiddenFromStrangers(stage, skill, contract.url, signs, signal));
+  await capture(browserEnv, steps, { inputs: {}, repairing: steps.playbook, inLogin: true, atEnd, signal });
+  const loggedIn = signs.length > 0 && (await firstHiddenFromStrangers(browserEnv, skill, contract.url, signs, signal));
   return loggedIn ? { ...skill, site: { ...site, login: { ...login, loggedIn } } } : undefined;
 }

@@ -2,8 +2,8 @@
 
 import { likeness } from '../anchors/likeness.js';
 import { overlap } from '../anchors/words.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { outputAt } from '../replay/checks.js';
 import type { Anchor, Anchors, Fingerprint } from '../skill/anchors.js';
 import { sameValue, shows, textOf } from '../skill/compare.js';
@@ -12,8 +12,8 @@ import { fillAll } from '../skill/placeholders.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import { isLike } from '../skill/shape.js';
 import type { Skill } from '../skill/skill.js';
-import { judgeRequests } from './achievement.js';
 import { capture } from './capture.js';
+import { judgeRequests } from './observed-result.js';
 
 export interface Difference {
   field: string;
@@ -94,12 +94,12 @@ function withoutEmptyLists(anchor: Anchor | undefined, { output }: RunReport): A
 
 /** Replays the steps while watching them, and names the first that no longer does what its anchor says. */
 export async function watchSteps(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   inputs: Inputs,
   signal?: AbortSignal,
 ): Promise<{ report: RunReport; astray?: string }> {
-  const { anchors, report } = await capture(stage, skill, { inputs, repairing: skill.playbook, signal });
+  const { anchors, report } = await capture(browserEnv, skill, { inputs, repairing: skill.playbook, signal });
   const step = skill.playbook.steps.find((each) =>
     doesOtherwise(each, withoutEmptyLists(skill.anchors.steps[each.id], report), anchors.steps[each.id]),
   );
@@ -127,10 +127,15 @@ export function doubtAbout(skill: Skill, run: SampleRun): string | undefined {
 }
 
 /** For a run that `missesOnlyExpected`. It replays the steps once more, and in a sandbox their effects too. */
-export async function examine(stage: Stage, skill: Skill, run: SampleRun, signal?: AbortSignal): Promise<Examined> {
+export async function examine(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  run: SampleRun,
+  signal?: AbortSignal,
+): Promise<Examined> {
   let seen = run;
   if (hasAnchors(skill)) {
-    const { report, astray } = await watchSteps(stage, skill, run.inputs, signal);
+    const { report, astray } = await watchSteps(browserEnv, skill, run.inputs, signal);
     if (astray) return { verdict: 'astray', reason: astray };
     // Watching holds back writes that an ordinary run lets through, so being stopped says nothing of the steps.
     if (report.outcome !== 'withheld') seen = { ...run, report };

@@ -1,8 +1,8 @@
 // Records what a working skill answers to other inputs. If Subtotal and Total are equal in the sample, only another
 // input shows which of them a repaired step reads.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { runStep } from '../replay/interpreter.js';
 import { replay } from '../replay/replay.js';
 import type { Probe } from '../skill/anchors.js';
@@ -24,8 +24,13 @@ export function isCaptioned({ target: { beside, column, label, within }, each, t
 }
 
 /** Replays the steps only to see what comes of it: nothing is waited for at length, and no write gets out. */
-export function tryOut(stage: Stage, skill: Skill, inputs: Inputs, signal?: AbortSignal): Promise<RunReport> {
-  return replay(stage, skill, {
+export function tryOut(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  inputs: Inputs,
+  signal?: AbortSignal,
+): Promise<RunReport> {
+  return replay(browserEnv, skill, {
     inputs,
     effects: { mode: 'stop' },
     route: 'ui',
@@ -36,7 +41,12 @@ export function tryOut(stage: Stage, skill: Skill, inputs: Inputs, signal?: Abor
 }
 
 /** Changes one input at a time, the likeliest to be accepted first, and keeps the runs that gave another answer. */
-export async function takeProbes(stage: Stage, skill: Skill, inputs: Inputs, output: Output): Promise<Probe[]> {
+export async function takeProbes(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  inputs: Inputs,
+  output: Output,
+): Promise<Probe[]> {
   const fields = fieldsReadBy(skill.playbook.steps).map(([, field]) => field);
   if (!fields.some(isCaptioned) || Object.keys(output).length === 0) return [];
   const ease = ([name, value]: [string, InputValue]): number =>
@@ -47,7 +57,7 @@ export async function takeProbes(stage: Stage, skill: Skill, inputs: Inputs, out
     .sort((a, b) => ease(b) - ease(a))
     .slice(0, MOST_PROBES)) {
     const varied = { ...inputs, [name]: otherValues(skill, name, inputs).likeliest };
-    const report = await tryOut(stage, guarded, varied);
+    const report = await tryOut(browserEnv, guarded, varied);
     const wasRead = !report.failure && Object.keys(report.output).length > 0;
     if (wasRead && !sameValue(report.output, output)) probes.push({ inputs: varied, output: report.output });
   }

@@ -1,7 +1,7 @@
 // Finds the element that a recorder meant, from the several selectors that it wrote for it.
 
 import { isEndOfList } from '../anchors/recognise.js';
-import { type Sighted, sight, sightById, targetOfSighted } from '../anchors/survey.js';
+import { type Candidate, candidateById, findCandidates, targetOfCandidate } from '../anchors/survey.js';
 import type { Purpose } from '../browser/page/naming.js';
 import { fold } from '../browser/page/text.js';
 import { tryAsk } from '../browser/page-calls.js';
@@ -12,7 +12,7 @@ import { locatorTexts } from '../skill/locator.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 
-export interface Finding {
+export interface FindOptions {
   /** A part of a control stands for the whole. */
   control?: boolean;
   wait?: boolean;
@@ -23,15 +23,15 @@ export interface Finding {
 }
 
 /** A selector by position matches whatever is in that place, so the recorded words, if any, must bear it out. */
-function saysAnyOf({ fingerprint: { name, text, label } }: Sighted, words: string[], session: Session): boolean {
+function saysAnyOf({ fingerprint: { name, text, label } }: Candidate, words: string[], session: Session): boolean {
   const says = [name, text, label].map((one) => fold(fillAll(one, session))).filter(Boolean);
   return words.length === 0 || words.some((word) => says.some((one) => one.includes(word) || word.includes(one)));
 }
 
 /** A recorder names a link that has no name of its own by the cell around it. Its CSS says which was clicked. */
-async function innerControl(session: Session, outer: Sighted, targets: Target[]): Promise<Sighted> {
+async function innerControl(session: Session, outer: Candidate, targets: Target[]): Promise<Candidate> {
   const byMarkup = outer.signs.length === 0 && targets.find(({ css }) => css);
-  const [inner, other] = byMarkup ? await sight(session, byMarkup, true).catch(() => []) : [];
+  const [inner, other] = byMarkup ? await findCandidates(session, byMarkup, true).catch(() => []) : [];
   return inner && !other && inner.frame === outer.frame && inner.ancestors.includes(outer.id) ? inner : outer;
 }
 
@@ -39,18 +39,18 @@ async function innerControl(session: Session, outer: Sighted, targets: Target[])
 export async function findElement(
   session: Session,
   written: Target[],
-  { control = false, wait = true, recorded = false, timeout }: Finding = {},
-): Promise<Sighted | undefined> {
+  { control = false, wait = true, recorded = false, timeout }: FindOptions = {},
+): Promise<Candidate | undefined> {
   // A Playwright script means what Playwright finds, and nothing else.
   const located = written.findLast(({ locator }) => locator);
   const targets = fillAll(located ? [located] : written, session);
   const words = recorded && control ? targets.flatMap(({ name, text }) => name ?? text ?? []) : [];
-  let several: Sighted | undefined;
-  let other: Sighted | undefined;
-  const probe = async (): Promise<Sighted | undefined> => {
+  let several: Candidate | undefined;
+  let other: Candidate | undefined;
+  const probe = async (): Promise<Candidate | undefined> => {
     [several, other] = [undefined, undefined];
     for (const target of targets) {
-      const [first, second] = await sight(session, target, control).catch(() => []);
+      const [first, second] = await findCandidates(session, target, control).catch(() => []);
       if (first && !saysAnyOf(first, words.map(fold), session)) other ??= second ? undefined : first;
       else if (first && !second) return recorded && control ? innerControl(session, first, targets) : first;
       else several ??= first;
@@ -69,20 +69,20 @@ export async function findElement(
   return found ?? other;
 }
 
-export async function checkboxOf(session: Session, { frame, id }: Sighted): Promise<Sighted | undefined> {
+export async function checkboxOf(session: Session, { frame, id }: Candidate): Promise<Candidate | undefined> {
   const box = await tryAsk(frame, 'checkboxOf', id);
-  return box === undefined ? undefined : sightById(session, frame, box);
+  return box === undefined ? undefined : candidateById(session, frame, box);
 }
 
 /** The element in Belay's words, unless those would depend on data that the script's own locator does not. */
 export async function lastingTarget(
   session: Session,
-  element: Sighted,
+  element: Candidate,
   purpose: Purpose,
   ways: Target[],
 ): Promise<Target | undefined> {
   const recorded = ways.findLast(({ locator }) => locator);
-  const named = await targetOfSighted(session, element, purpose);
+  const named = await targetOfCandidate(session, element, purpose);
   if (!named || !recorded?.locator) return named ?? recorded;
   const words = [named.name, named.text, named.label, named.hasText, named.within?.hasText].join(' ');
   const figures = words.replace(/\{\{[^}]*\}\}/g, '').match(/\d+/g) ?? [];

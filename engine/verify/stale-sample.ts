@@ -1,13 +1,12 @@
 // What a moved answer means: a sample fails as stale, and a caller gets today's value.
 
 import { signatureOf } from '../anchors/requests.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { sampleWith } from '../replay/judgement.js';
 import type { Inputs, Sample } from '../skill/contract.js';
 import { differsOnlyInFigures } from '../skill/shape.js';
 import type { Skill } from '../skill/skill.js';
-import { judgeRequests } from './achievement.js';
 import {
   briefly,
   type Difference,
@@ -19,6 +18,7 @@ import {
   missesOnlyExpected,
   type SampleRun,
 } from './moved-answer.js';
+import { judgeRequests } from './observed-result.js';
 
 /** Incidents keep only a reason, so alerts know a stale sample by these opening words. */
 export const STALE_SAMPLE = 'Stale sample';
@@ -36,7 +36,7 @@ function failedBecause(report: RunReport, reason: string): RunReport {
 
 /** A sample's report, whose failure says whether the sample is stale. It fails either way. */
 export async function markIfStale(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   run: SampleRun,
   signal?: AbortSignal,
@@ -44,7 +44,7 @@ export async function markIfStale(
   const { report, sample } = run;
   // With no anchors, nothing shows that the steps do what they did.
   if (!missesOnlyExpected(run) || !hasAnchors(skill)) return report;
-  const found = await examine(stage, skill, run, signal);
+  const found = await examine(browserEnv, skill, run, signal);
   if (found.verdict !== 'moved') return failedBecause(report, found.reason);
   return {
     ...report,
@@ -71,17 +71,17 @@ function examineRecord(skill: Skill, run: SampleRun): Examined {
 
 /** A caller's report. A sample's expected values fail it only if something else speaks against the answer too. */
 export async function withTodaysAnswer(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   { inputs, report }: { inputs: Inputs; report: RunReport },
   signal?: AbortSignal,
 ): Promise<RunReport> {
-  const sample = report.failure && sampleWith(stage, skill, inputs);
+  const sample = report.failure && sampleWith(browserEnv, skill, inputs);
   const run = sample && { sample, inputs, report };
   if (!run || !missesOnlyExpected(run)) return report;
   const started = performance.now();
   const isRepeatable = !skill.playbook.steps.some(({ effect, actor }) => effect || actor) && !report.downloads[0];
-  const found = isRepeatable ? await examine(stage, skill, run, signal) : examineRecord(skill, run);
+  const found = isRepeatable ? await examine(browserEnv, skill, run, signal) : examineRecord(skill, run);
   if (found.verdict !== 'moved') return failedBecause(report, found.reason);
   const { failure: _, ...rest } = report;
   return {

@@ -5,7 +5,7 @@ import { coverage, wordsOf } from '../anchors/words.js';
 import { agrees, riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import type { Output } from '../skill/contract.js';
-import { judgeRequests } from './achievement.js';
+import { judgeRequests } from './observed-result.js';
 
 const CHOICE_ROLES = /^(checkbox|radio|switch|option|menuitemcheckbox|menuitemradio)$/;
 

@@ -1,7 +1,7 @@
 // The verifier: replays a skill's samples in fresh browsers, against its contract, with no model.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { holds, sampleInputs } from '../replay/judgement.js';
 import { replay } from '../replay/replay.js';
 import type { ReplayOptions } from '../replay/replay-options.js';
@@ -33,7 +33,11 @@ export function whyNot({ failure, withheld, degraded }: RunReport): string {
   return (failure ?? degraded)?.message ?? withheld?.reason ?? 'It did not pass.';
 }
 
-export async function verify(stage: Stage, skill: Skill, options: VerifyOptions = {}): Promise<Verification> {
+export async function verify(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  options: VerifyOptions = {},
+): Promise<Verification> {
   const { times = 1, samples: chosen, findStale, ...rest } = options;
   const samples = chosen?.length ? chosen : samplesOf(skill);
   const runs: Verification['runs'] = [];
@@ -41,12 +45,12 @@ export async function verify(stage: Stage, skill: Skill, options: VerifyOptions 
   const allPassed = (): boolean => runs.every(({ report }) => holds(report) && !report.degraded);
   for (let round = 0; round < Math.max(times, 1) && allPassed(); round++) {
     for (const sample of samples) {
-      const inputs = sampleInputs(stage, skill, sample);
-      const report = await replay(stage, skill, { ...rest, inputs, sample, effects: { mode: 'stop' } });
+      const inputs = sampleInputs(browserEnv, skill, sample);
+      const report = await replay(browserEnv, skill, { ...rest, inputs, sample, effects: { mode: 'stop' } });
       const run = { sample, inputs, report };
       runs.push({
         sample: sample.name,
-        report: findStale ? await markIfStale(stage, skill, run, rest.signal) : report,
+        report: findStale ? await markIfStale(browserEnv, skill, run, rest.signal) : report,
       });
     }
   }

@@ -18,9 +18,9 @@ export interface Diagnosis {
   detail: string;
 }
 
-type Finding = string | { off: string };
+type Detail = string | { off: string };
 
-export async function diagnose(name: string, look: () => Finding | Promise<Finding>): Promise<Diagnosis> {
+export async function diagnose(name: string, look: () => Detail | Promise<Detail>): Promise<Diagnosis> {
   try {
     const finding = await look();
     return typeof finding === 'string'
@@ -51,14 +51,14 @@ export function lookAtFiles(files: Files, env: NodeJS.ProcessEnv): Promise<Diagn
   ]);
 }
 
-async function lookAtBrowser(project: Project): Promise<Finding> {
+async function lookAtBrowser(project: Project): Promise<Detail> {
   const { cdp, path } = project.settings.browser;
   const place = cdp ? 'the remote endpoint' : await installedBrowser(project.env, path);
   if (!place) return { off: 'None is installed. Belay downloads Chromium on first use, or set BELAY_BROWSER_PATH.' };
-  return `Chromium ${await (await project.stage()).pool.version()} at ${place}`;
+  return `Chromium ${await (await project.browserEnv()).pool.version()} at ${place}`;
 }
 
-async function lookAtTemporal(project: Project): Promise<Finding> {
+async function lookAtTemporal(project: Project): Promise<Detail> {
   const endpoint = await findEndpoint(project);
   if (!endpoint) {
     const path = installedTemporal(project.env);
@@ -76,19 +76,19 @@ async function lookAtTemporal(project: Project): Promise<Finding> {
   }
 }
 
-async function lookAtModel({ settings, env }: Project): Promise<Finding> {
+async function lookAtModel({ settings, env }: Project): Promise<Detail> {
   if (!hasModel(env))
     return { off: 'Set ANTHROPIC_API_KEY to learn from a sentence, and for the last two rungs of healing.' };
   return (await import('../../engine/learning/model/model.js')).checkModel(settings, env);
 }
 
-async function lookAtGitHub(project: Project): Promise<Finding> {
+async function lookAtGitHub(project: Project): Promise<Detail> {
   const { accessFrom } = await import('../../engine/forge/github/access.js');
   const detail = await (await project.forge()).check();
   return 'missing' in accessFrom(project.settings, project.env) ? { off: detail } : detail;
 }
 
-async function lookAtAlerts({ alerts }: Project, send: boolean): Promise<Finding> {
+async function lookAtAlerts({ alerts }: Project, send: boolean): Promise<Detail> {
   const channels = alerts.check();
   if (channels.length === 0) return { off: 'No channel is set. Add one under alerts in belay.yaml.' };
   if (!send) return `${channels.join(', ')}; --send-alert tries them`;

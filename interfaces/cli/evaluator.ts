@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { limitsOf } from '../../activities/learn/job.js';
 import { UsageError } from '../../engine/errors.js';
-import { type Candidate, evaluate } from '../../engine/eval/evaluate.js';
+import { type Entrant, evaluate } from '../../engine/eval/evaluate.js';
 import { junitOf } from '../../engine/eval/junit.js';
 import { pageOf } from '../../engine/eval/page.js';
 import type { Evaluation } from '../../engine/eval/results.js';
@@ -59,7 +59,7 @@ function narrowed(suite: Suite, names: string[], { seed, network = suite.network
   return { ...suite, tasks, seeds, network: record && network === 'recorded' ? 'live' : network };
 }
 
-async function candidatesFor(project: Project, suite: Suite, files: Files, options: EvalOptions): Promise<Candidate[]> {
+async function candidatesFor(project: Project, suite: Suite, files: Files, options: EvalOptions): Promise<Entrant[]> {
   const { repository, settings, store, env } = project;
   const wanted = suite.tasks.map(({ skill }) => skill);
   const skills = skillsIn(files, wanted);
@@ -144,7 +144,15 @@ export async function runEvaluation(names: string[], options: EvalOptions): Prom
       suite.world && suite.network !== 'recorded' ? await loadWorld(resolve(folder, suite.world)) : undefined;
     const today = suite.environment.today ?? todayIn({ timezone: suite.environment.timezone });
 
-    const context = { stage: await project.stage(), suite, folder, today, world, record: options.record, signal };
+    const context = {
+      browserEnv: await project.browserEnv(),
+      suite,
+      folder,
+      today,
+      world,
+      record: options.record,
+      signal,
+    };
     const evaluation = await evaluate(context, candidates, { atLeast: options.atLeast, onProgress: progress });
 
     const out = resolve(options.out ?? join(stateDir, 'eval'));

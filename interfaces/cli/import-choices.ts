@@ -1,5 +1,5 @@
 // What an import asks the person, or takes from its flags: whether to share the login, and whether to run for real.
-import type { Stage } from '../../engine/browser/stage.js';
+import type { BrowserEnvironment } from '../../engine/browser/environment.js';
 import { UsageError } from '../../engine/errors.js';
 import { type Adoption, type AdoptOptions, adopt } from '../../engine/import/adopt.js';
 import type { Draft } from '../../engine/import/draft.js';
@@ -49,7 +49,7 @@ async function siteFor(draft: Draft, { sites }: Settings, options: ImportOptions
 }
 
 export async function adoptAsChosen(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   draft: Draft,
   settings: Settings,
   options: ImportOptions,
@@ -62,13 +62,13 @@ export async function adoptAsChosen(
     !hasLogin && options.shareLogin ? ['The recording does not begin with a login, so there is none to share.'] : [];
   if (name) {
     const known = Object.hasOwn(settings.sites, name) ? settings.sites[name] : undefined;
-    const lifted = await liftLogin(stage, draft, name, known, signal).catch((error) =>
+    const lifted = await liftLogin(browserEnv, draft, name, known, signal).catch((error) =>
       error instanceof NotLifted ? error : Promise.reject(error),
     );
     if (!(lifted instanceof NotLifted))
-      return { ...(await adopt(lifted.stage, lifted.draft, choices)), login: known?.login ? 'reused' : 'made' };
+      return { ...(await adopt(lifted.browserEnv, lifted.draft, choices)), login: known?.login ? 'reused' : 'made' };
     warnings.push(`The login stays in the skill, because ${lifted.message}.`);
   }
-  const adoption = await adopt(stage, draft, choices);
+  const adoption = await adopt(browserEnv, draft, choices);
   return { ...adoption, warnings: [...warnings, ...adoption.warnings], ...(hasLogin && { login: 'kept' }) };
 }

@@ -151,7 +151,7 @@ export async function importSources(
       adoption = await replays.watch(
         source,
         draft,
-        adoptAsChosen(await project.stage(), draft, settings, options, signal),
+        adoptAsChosen(await project.browserEnv(), draft, settings, options, signal),
       );
       skill = adoption.skill;
       notes.push(...adoption.warnings);

@@ -83,12 +83,12 @@ function parsed<Data>(schema: z.ZodType<Data>, extraction: Extraction): TypedExt
 /** Opens the page, logged in if the skill's site has a login. It needs no Temporal, and leaves no record. */
 export async function openBrowser({ project }: Pick<Belay, 'project'>, options: BrowserOptions): Promise<Browser> {
   const { skill, inputs } = await subjectOf(project, options);
-  const stage = { ...(await project.stage()), planner: await plannerOf(project, skill.name) };
+  const browserEnv = { ...(await project.browserEnv()), planner: await plannerOf(project, skill.name) };
   const { openSession } = await import('../../engine/replay/open-session.js');
   const { act } = await import('../../engine/verbs/act.js');
   const { extract } = await import('../../engine/verbs/extract.js');
   const { observeMasked } = await import('../../engine/verbs/observe.js');
-  const session = await openSession(stage, skill, {
+  const session = await openSession(browserEnv, skill, {
     inputs,
     effects: { mode: 'stop' },
     exploring: true,

@@ -4,7 +4,7 @@ import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/
 import { UsageError } from '../../engine/errors.js';
 import type { Tool, ToolResult } from '../../engine/learning/tool.js';
 import { packagePath } from '../../engine/package-root.js';
-import { FENCE_RULE } from '../../engine/verbs/fence.js';
+import { QUOTING_RULE } from '../../engine/verbs/quote.js';
 import type { Belay } from '../client/types.js';
 import { McpSession } from './session.js';
 import { type Approver, skillTools } from './skill-tools.js';
@@ -16,7 +16,7 @@ export interface McpOptions {
 }
 
 const INSTRUCTIONS = `Belay runs browser tasks that it has learned, with no model. Before doing a task on a site by other means, \
-try find_skills. To add a skill use start_teaching, and to mend one that fails use start_healing. ${FENCE_RULE}`;
+try find_skills. To add a skill use start_teaching, and to mend one that fails use start_healing. ${QUOTING_RULE}`;
 /** Clients give up on a call that is silent for a minute, and a proof can take longer. */
 const PROGRESS_MS = 5000;
 

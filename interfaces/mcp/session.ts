@@ -11,16 +11,16 @@ import { faultsOfNotes, withNotes } from '../../engine/learning/notes.js';
 import type { Score } from '../../engine/learning/objective.js';
 import { iterate, type LoopState, type ScoredAttempt } from '../../engine/learning/policy.js';
 import { systemPrompt } from '../../engine/learning/prompts.js';
+import { openRecordingSession, type RecordingSession } from '../../engine/learning/recording-session.js';
 import { fixOf, goToBreak } from '../../engine/learning/repairer.js';
 import { practiceInputs } from '../../engine/learning/samples.js';
 import { type Terms, withTerms } from '../../engine/learning/terms.js';
 import type { ToolResult } from '../../engine/learning/tool.js';
-import { openWorkbench, type Workbench } from '../../engine/learning/workbench.js';
 import { todayIn } from '../../engine/skill/inputs.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import type { Iteration } from '../../engine/store/records.js';
 import { triage } from '../../engine/triage/triage.js';
-import { fence } from '../../engine/verbs/fence.js';
+import { quotePage } from '../../engine/verbs/quote.js';
 import { prove } from '../../engine/verify/prove.js';
 import type { Conclusion } from '../../workflows/learn/messages.js';
 import { type LearnTask, subjectFor } from '../client/learning-plan.js';
@@ -38,12 +38,12 @@ interface Task {
 
 /** One task at a time, as a client has one conversation. */
 export class McpSession {
-  private current: { task: Task; bench: Workbench } | undefined;
+  private current: { task: Task; recording: RecordingSession } | undefined;
 
   constructor(private readonly project: Project) {}
 
-  get bench(): Workbench {
-    return this.active.bench;
+  get recording(): RecordingSession {
+    return this.active.recording;
   }
 
   async startTeaching(name: string, start: Pick<LearnTask, 'goal' | 'url' | 'site'>): Promise<ToolResult> {
@@ -72,13 +72,13 @@ export class McpSession {
     const run = heal?.runId === undefined ? undefined : await project.store.runs.get(heal.runId);
     const known = run?.failure && { inputs: run.inputs, failure: run.failure };
     const today = todayIn({ timezone: skill.site?.timezone });
-    const { cause, reason, inputs, report, intermittent } = await triage(await project.stage(), skill, {
+    const { cause, reason, inputs, report, intermittent } = await triage(await project.browserEnv(), skill, {
       failure: known,
       today,
     });
     const failure = report.failure ?? known?.failure;
     if (cause !== 'drift' || !failure)
-      return { text: `There are no steps to mend. Triage says "${cause}".\n${fence(reason)}` };
+      return { text: `There are no steps to mend. Triage says "${cause}".\n${quotePage(reason)}` };
     if (failure.inLogin) return { text: `The site's shared login is what fails. "belay heal ${name}" mends that.` };
     const breakage = { inputs, failure, intermittent, tried: heal?.tried ?? [] };
     const page = await this.open(this.taskFor({ commit, skill, contract: 'fixed', breakage }));
@@ -109,7 +109,7 @@ export class McpSession {
     if (!state.best) {
       const page = await this.open(task);
       return {
-        text: `It did not pass, and nothing was proposed.\n${fence(reason ?? '')}\nThe browser is fresh, for another attempt.\n\n${page}`,
+        text: `It did not pass, and nothing was proposed.\n${quotePage(reason ?? '')}\nThe browser is fresh, for another attempt.\n\n${page}`,
         isError: true,
       };
     }
@@ -130,7 +130,7 @@ export class McpSession {
     return this.end({ outcome: 'failed', reason });
   }
 
-  private get active(): { task: Task; bench: Workbench } {
+  private get active(): { task: Task; recording: RecordingSession } {
     if (!this.current) throw new UsageError('No browser is open. Call start_teaching or start_healing first.');
     return this.current;
   }
@@ -140,26 +140,32 @@ export class McpSession {
   }
 
   private async open(task: Task): Promise<string> {
-    if (this.current?.task.id === task.id) await this.current.bench.close();
+    if (this.current?.task.id === task.id) await this.current.recording.close();
     else await this.close();
     this.current = undefined;
     const { skill, breakage } = task;
-    const stage = await this.project.stage();
-    const inputs = breakage?.inputs ?? (task.contract === 'open' ? {} : practiceInputs(stage, skill));
+    const browserEnv = await this.project.browserEnv();
+    const inputs = breakage?.inputs ?? (task.contract === 'open' ? {} : practiceInputs(browserEnv, skill));
     const folder = fileOf(task, task.iterations.length + 1);
-    const bench = await openWorkbench(stage, skill, { inputs, folder, artifacts: this.project.store.artifacts });
-    this.current = { task, bench };
-    await (breakage ? goToBreak(bench, breakage) : bench.start());
-    return brief(bench, breakage);
+    const recording = await openRecordingSession(browserEnv, skill, {
+      inputs,
+      folder,
+      artifacts: this.project.store.artifacts,
+    });
+    this.current = { task, recording };
+    await (breakage ? goToBreak(recording, breakage) : recording.start());
+    return brief(recording, breakage);
   }
 
   private async judgeSteps(skill: Skill, strategy: string | undefined): Promise<ScoredAttempt<Judged>> {
-    const judged = await judge(await this.project.stage(), skill, this.bench);
+    const judged = await judge(await this.project.browserEnv(), skill, this.recording);
     const { passed } = judged.verdict;
     const noted = withNotes(judged.skill, { strategy });
     const faults = passed ? faultsOfNotes(judged.skill, noted, judged.pageTexts) : [];
     if (faults.length > 0)
-      throw new UsageError(`The steps pass, but the strategy is refused. Finish again.\n${fence(faults.join('\n'))}`);
+      throw new UsageError(
+        `The steps pass, but the strategy is refused. Finish again.\n${quotePage(faults.join('\n'))}`,
+      );
     return { judged: { ...judged, skill: noted }, passed, score: scoreOf(judged, 0) };
   }
 
@@ -169,10 +175,10 @@ export class McpSession {
     { durationMs, steps, costUsd }: Score,
     notes: string,
   ): Promise<void> {
-    const { task, bench } = this.active;
+    const { task, recording } = this.active;
     const trace = await this.project.store.artifacts.putJson(fileOf(task, number, 'trace.json'), {
-      inputs: bench.inputs,
-      steps: bench.steps,
+      inputs: recording.inputs,
+      steps: recording.steps,
       turns: [],
       claim: { done: true, notes },
     });
@@ -194,7 +200,7 @@ export class McpSession {
         }
       : ({ kind: 'new-skill', after: skill, iterations: iterations.length } as const);
     const proof = breakage
-      ? await prove(await project.stage(), before, proposal.after, { intermittent: breakage.intermittent })
+      ? await prove(await project.browserEnv(), before, proposal.after, { intermittent: breakage.intermittent })
       : judged.verdict.proof;
     if (!proof?.proved) return { outcome: 'failed', reason: proof?.reason };
     return proposeLearned(project, { ...proposal, base, proof }, pageTexts);
@@ -202,9 +208,9 @@ export class McpSession {
 
   private async end({ outcome: status, reason, published }: Conclusion): Promise<void> {
     if (!this.current) return;
-    const { task, bench } = this.current;
+    const { task, recording } = this.current;
     this.current = undefined;
-    await bench.close();
+    await recording.close();
     if (task.iterations.length === 0) return;
     const { id, skill, startedAt, iterations } = task;
     const record = { id, skill: skill.name, goal: skill.contract.goal, startedAt, endedAt: Date.now(), iterations };

@@ -5,7 +5,7 @@ import { defineTool, type Tool, type ToolResult } from '../../engine/learning/to
 import { parseCatalog } from '../../engine/skill/catalog.js';
 import { InputValue } from '../../engine/skill/contract.js';
 import type { Skill } from '../../engine/skill/skill.js';
-import { fence } from '../../engine/verbs/fence.js';
+import { quotePage } from '../../engine/verbs/quote.js';
 import type { RunPlan, RunResult } from '../../workflows/messages.js';
 import type { Belay } from '../client/types.js';
 
@@ -48,7 +48,7 @@ function resultOf({ id, outcome, output, failure, withheld, effects, pullRequest
     outcome === 'uncertain'
       ? '\nThe effect may have happened. Do not run it again with another key: tell the user.'
       : '';
-  return { text: fence(JSON.stringify(facts)) + warning, isError: outcome !== 'passed' };
+  return { text: quotePage(JSON.stringify(facts)) + warning, isError: outcome !== 'passed' };
 }
 
 export function skillTools(belay: Belay, approver: Approver): Record<'find' | 'run' | 'runWithEffects', Tool> {

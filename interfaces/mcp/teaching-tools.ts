@@ -42,8 +42,8 @@ export function teachingTools(session: McpSession): Tool[] {
     defineTool(START_TEACHING, ({ name, ...start }) => session.startTeaching(name, start)),
     defineTool(START_HEALING, ({ name }) => session.startHealing(name)),
     defineTool(PROPOSE_CONTRACT, (terms) => session.setContract(terms)),
-    ...browsingTools(() => session.bench),
-    rejoinTool(() => session.bench),
+    ...browsingTools(() => session.recording),
+    rejoinTool(() => session.recording),
     defineTool(FINISH_AND_PROPOSE, (ending) => session.finish(ending)),
   ];
 }

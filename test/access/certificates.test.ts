@@ -7,11 +7,11 @@ import { readEvidence } from '../../engine/triage/evidence.js';
 import { asking, click, numbered, read, setScene } from '../browser/scene.js';
 import { makeCertificates, PASSPHRASE, serveTls } from './guarded-site.js';
 
-const { stage, skill, run } = await setScene({ BELAY_SECRET_KEY: PASSPHRASE });
-makeCertificates(stage.root);
+const { browserEnv, skill, run } = await setScene({ BELAY_SECRET_KEY: PASSPHRASE });
+makeCertificates(browserEnv.root);
 
 const stock = ({ url }, response) => response.end(url === '/api' ? '{"stock":40}' : '<b>40</b>');
-const serve = (name = 'server', handle = stock, options = {}) => serveTls(stage.root, name, handle, options);
+const serve = (name = 'server', handle = stock, options = {}) => serveTls(browserEnv.root, name, handle, options);
 const MUTUAL = { requestCert: true, rejectUnauthorized: true };
 const ca = 'ca.pem';
 const pem = { certPath: 'client.pem', keyPath: 'client.key', passphrase: '{{secrets.KEY}}' };
@@ -44,9 +44,9 @@ describe('a private authority', () => {
   });
 
   it('may be named in NODE_EXTRA_CA_CERTS', async () => {
-    const env = { NODE_EXTRA_CA_CERTS: join(stage.root, ca) };
+    const env = { NODE_EXTRA_CA_CERTS: join(browserEnv.root, ca) };
     const options = { inputs: {}, effects: { mode: 'stop' }, route: 'ui' };
-    expect((await replay({ ...stage, env }, at(await serve()), options)).outcome).toBe('passed');
+    expect((await replay({ ...browserEnv, env }, at(await serve()), options)).outcome).toBe('passed');
   });
 
   it.each([
@@ -79,7 +79,7 @@ describe('a client certificate', () => {
 describe('the guards, behind a private authority', () => {
   it('keep a page from other origins, and let nothing out once it is isolated', async () => {
     const [site, other] = [await serve(), await serve()];
-    const lease = await leaseFor(stage, at(site, { ca }));
+    const lease = await leaseFor(browserEnv, at(site, { ca }));
     const send = (url: string) =>
       lease.page.evaluate(
         (to) => fetch(to, { method: 'POST', mode: 'no-cors', signal: AbortSignal.timeout(500) }).then(String, String),

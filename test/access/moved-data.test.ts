@@ -11,7 +11,7 @@ import { asking, click, read, setScene } from '../browser/scene.js';
 import { learn, today } from '../repair/healing.js';
 
 const scene = await setScene();
-const { site, stage, run } = scene;
+const { site, browserEnv, run } = scene;
 
 const account = (balance: string, { works = true, more = '' } = {}) => {
   const onclick = works ? `sum.textContent = '${balance}'` : '';
@@ -23,7 +23,7 @@ const balance = await learn(scene, [click('Refresh'), read('#sum')]);
 // As in a playbook whose click has no expectation: only its anchor knows what it did.
 balance.playbook.steps[1].expect = undefined;
 const call = async (skill, options = {}) =>
-  withTodaysAnswer(stage, skill, { inputs: {}, report: await run(skill, options) });
+  withTodaysAnswer(browserEnv, skill, { inputs: {}, report: await run(skill, options) });
 
 describe('a caller', () => {
   it("gets today's value, and is told that the sample differs", async () => {
@@ -77,9 +77,9 @@ describe('a caller', () => {
 
 it('a sample whose answer has moved still fails, as stale, and is no drift', async () => {
   account('$1,350.75');
-  const { passed, runs } = await verify(stage, balance, { findStale: true });
+  const { passed, runs } = await verify(browserEnv, balance, { findStale: true });
   expect([passed, runs[0]?.report.failure?.stale]).toEqual([false, true]);
-  const { cause, reason, report } = await triage(stage, balance, { today });
+  const { cause, reason, report } = await triage(browserEnv, balance, { today });
   expect([cause, report.failure?.stale]).toEqual(['input', true]);
   expect(alertOf({ id: '1', key: 'skill/test', skills: ['test'], cause, reason })).toMatchObject({
     title: 'test has a stale sample',
@@ -92,7 +92,7 @@ describe('accepting', () => {
   async function accept(skill, options = {}) {
     const files = skillFiles(skill);
     files.set(CONTRACT, files.get(CONTRACT).replace('name: first', 'name: first # Ours.'));
-    const { samples, text } = await acceptAnswers(stage, skill, files, options);
+    const { samples, text } = await acceptAnswers(browserEnv, skill, files, options);
     return { samples, text, skill: text && parseSkill(files.set(CONTRACT, text), 'test') };
   }
 
@@ -123,9 +123,9 @@ describe('accepting', () => {
     list('Bo $7.50', 'Ana $12.00');
     const { skill } = await accept(rows, { shape: true });
     list('Cy $1,000.00');
-    expect((await verify(stage, skill)).passed).toBe(true);
+    expect((await verify(browserEnv, skill)).passed).toBe(true);
     list('Cy Pending');
-    expect((await verify(stage, skill)).passed).toBe(false);
+    expect((await verify(browserEnv, skill)).passed).toBe(false);
   });
 });
 

@@ -13,7 +13,10 @@ import { click, read, setScene } from '../browser/scene.js';
 import { serve } from '../sites/serve.js';
 import { CHALLENGES, isAna, PASSWORD } from './guarded-site.js';
 
-const { site, stage, skill, run } = await setScene({ BELAY_SECRET_GATE: PASSWORD, BELAY_SECRET_OLD: 'last-years' });
+const { site, browserEnv, skill, run } = await setScene({
+  BELAY_SECRET_GATE: PASSWORD,
+  BELAY_SECRET_OLD: 'last-years',
+});
 const ana = (secret = 'GATE') => [{ username: 'ana', password: `{{secrets.${secret}}}` }];
 const staff = (secret?: string) => Site.parse({ origins: [site.origin], httpCredentials: ana(secret) });
 const challenge = (scheme) => ({ status: 401, headers: { 'www-authenticate': CHALLENGES[scheme] }, body: '<b>No</b>' });
@@ -37,9 +40,9 @@ describe('HTTP authentication', () => {
   it('lets in a read-back and a person who logs in by hand', async () => {
     guard();
     const ordering = skill([click('Order', { id: 'order', expect: { readBack: { url: '/orders', text: '40' } } })]);
-    expect(await readBack(stage, { ...ordering, site: staff() }, 'order', {})).toBe(true);
+    expect(await readBack(browserEnv, { ...ordering, site: staff() }, 'order', {})).toBe(true);
     const login = { account: 'staff/default', url: site.origin, origins: [site.origin], loggedIn: { css: 'i' } };
-    expect(await logInByHand(stage, { ...login, site: staff() })).toBe(true);
+    expect(await logInByHand(browserEnv, { ...login, site: staff() })).toBe(true);
   });
 
   it("masks the password, and keeps it from an origin that is only the contract's", async () => {
@@ -90,7 +93,7 @@ describe('an imported script', () => {
 
   it('is replayed with that password', async () => {
     guard();
-    const adopted = await adopt({ ...stage, env: {} }, convert(`await page.goto('${inAddress}/');`));
+    const adopted = await adopt({ ...browserEnv, env: {} }, convert(`await page.goto('${inAddress}/');`));
     expect(adopted.skill.contract.samples[0]?.expect).toEqual({ stock: '40' });
   });
 

@@ -2,8 +2,8 @@ import { afterAll, expect, test } from 'vitest';
 import { judge } from '../../engine/learning/judge.js';
 import { ledgerFor } from '../../engine/learning/model/ledger.js';
 import { Model } from '../../engine/learning/model/model.js';
+import { openRecordingSession, type RecordingSession } from '../../engine/learning/recording-session.js';
 import { repairSkill } from '../../engine/learning/repairer.js';
-import { openWorkbench, type Workbench } from '../../engine/learning/workbench.js';
 import type { Inputs } from '../../engine/skill/contract.js';
 import { Site } from '../../engine/skill/site.js';
 import type { Skill } from '../../engine/skill/skill.js';
@@ -15,22 +15,22 @@ import { act, type Find, finder, finishes, script } from './script.js';
 import { treeIn } from './transcript.js';
 
 const PASSWORD = 'canary-7f3a-orchard';
-const { site, stage, skill, run } = await setScene({ BELAY_SECRET_PASSWORD: PASSWORD });
-const store = await openStore({ stateDir: stage.root });
+const { site, browserEnv, skill, run } = await setScene({ BELAY_SECRET_PASSWORD: PASSWORD });
+const store = await openStore({ stateDir: browserEnv.root });
 const keeping = { artifacts: store.artifacts, folder: 'test' };
 afterAll(() => store.close());
 
 async function judged(
   terms: Parameters<typeof skill>[1],
   inputs: Inputs,
-  work: (bench: Workbench, find: Find) => Promise<unknown>,
+  work: (recording: RecordingSession, find: Find) => Promise<unknown>,
 ) {
   const blank = skill([], terms, { steps: [] });
-  const bench = await openWorkbench(stage, blank, { ...keeping, inputs });
-  await bench.start();
-  await work(bench, finder(treeIn((await bench.observe()).text)));
-  await bench.close();
-  return judge(stage, blank, bench);
+  const recording = await openRecordingSession(browserEnv, blank, { ...keeping, inputs });
+  await recording.start();
+  await work(recording, finder(treeIn((await recording.observe()).text)));
+  await recording.close();
+  return judge(browserEnv, blank, recording);
 }
 
 test.each([
@@ -41,12 +41,12 @@ test.each([
   const { skill: learned, verdict } = await judged(
     { checks: [{ check: 'output', field: 'count' }] },
     {},
-    async (bench, find) => {
-      await bench.act([
+    async (recording, find) => {
+      await recording.act([
         { action: 'click', id: find('More') },
         { action: 'click', id: find('More') },
       ]);
-      await bench.extract({ count: { id: find('"0"') } });
+      await recording.extract({ count: { id: find('"0"') } });
     },
   );
   expect(verdict.passed).toBe(true);
@@ -59,9 +59,9 @@ test('a playbook that fits only the sample that the doer saw fails, and the reas
     { name: 'first', inputs: { fruit: 'apple' }, expect: { price: '30p' } },
     { name: 'second', inputs: { fruit: 'quince' }, expect: { price: '95p' } },
   ];
-  const { verdict } = await judged({ inputs: { fruit: {} }, samples }, { fruit: 'apple' }, async (bench, find) => {
-    await bench.act([{ action: 'fill', id: find('textbox'), value: 'apple' }]);
-    await bench.extract({ price: { id: find('30p') } });
+  const { verdict } = await judged({ inputs: { fruit: {} }, samples }, { fruit: 'apple' }, async (recording, find) => {
+    await recording.act([{ action: 'fill', id: find('textbox'), value: 'apple' }]);
+    await recording.extract({ price: { id: find('30p') } });
   });
   expect(verdict).toMatchObject({
     passed: false,
@@ -74,14 +74,14 @@ test('a playbook that fits only the sample that the doer saw fails, and the reas
 test('an id from a page that has been left is not acted on', async () => {
   site.routes['/'] = '<a href="/next">Next</a><button>Show</button>';
   site.routes['/next'] = `<a href="/">Back</a><button onclick="fetch('/clicked')">Other</button>`;
-  const bench = await openWorkbench(stage, skill([]), { ...keeping, inputs: {} });
-  await bench.start();
-  const find = finder(treeIn((await bench.observe()).text));
-  const result = await bench.act([
+  const recording = await openRecordingSession(browserEnv, skill([]), { ...keeping, inputs: {} });
+  await recording.start();
+  const find = finder(treeIn((await recording.observe()).text));
+  const result = await recording.act([
     { action: 'click', id: find('Next') },
     { action: 'click', id: find('Show') },
   ]);
-  await bench.close();
+  await recording.close();
   expect(result).toMatchObject({ isError: true, text: expect.stringContaining('Another page has loaded') });
   expect(site.visits.map(({ path }) => path)).toEqual(['/', '/next']);
 });
@@ -112,7 +112,7 @@ test("a model mends a site's shared login without being shown the password", asy
   const model = new Model('claude-sonnet-5-5', api.env, ledgerFor(store.spend, { skill: 'test', job: 'heal' }, {}));
   const failure = { kind: 'target-missing', message: 'No such field.', stepId: 'login-0', inLogin: true } as const;
   const { fix, summary } = await repairSkill(
-    stage,
+    browserEnv,
     model,
     broken,
     { inputs: {}, failure, tried: [] },

@@ -9,7 +9,7 @@ import { Site } from '../../engine/skill/site.js';
 import { redirect } from '../sites/serve.js';
 import { click, numbered, read, setScene } from './scene.js';
 
-const { site, stage, skill, run, writes } = await setScene();
+const { site, browserEnv, skill, run, writes } = await setScene();
 
 /** Playwright's mouse and keyboard give the page the same trusted events as a person's. */
 async function asPerson<T>(
@@ -34,7 +34,7 @@ test('a demonstration becomes a skill that replays with other inputs, and holds 
     '/find': ({ query }) => `<p id="found">${query.get('city')}, ${query.get('size')}, ${query.get('sea')}</p>`,
   };
   const demonstration = await asPerson(
-    (options) => record(stage.pool, site.origin, options),
+    (options) => record(browserEnv.pool, site.origin, options),
     async (page) => {
       await page.getByLabel('PIN').pressSequentially('s3cret-pin');
       await page.getByLabel('Size').press('ArrowDown');
@@ -55,11 +55,11 @@ test('a demonstration becomes a skill that replays with other inputs, and holds 
   ]);
 
   const { skill: made } = await adopt(
-    stage,
+    browserEnv,
     draftSkill(demonstration, { name: 'rooms', outputs: { found: '#found' } }),
   );
   expect(JSON.stringify(made)).not.toContain('s3cret');
-  stage.env = { BELAY_SECRET_PIN: '4711-other' };
+  browserEnv.env = { BELAY_SECRET_PIN: '4711-other' };
   expect((await run(made, { inputs: { city: 'Bergen', size: 'Small' } })).output).toEqual({
     found: 'Bergen, Small, on',
   });
@@ -73,7 +73,7 @@ test('a recording follows frames, dialogs, tabs and typed addresses', async () =
     '/end': '<button>End</button>',
   };
   const { moves } = await asPerson(
-    (options) => record(stage.pool, site.origin, options),
+    (options) => record(browserEnv.pool, site.origin, options),
     async (page) => {
       page.on('dialog', (dialog) => dialog.accept('Plan'));
       await page.frameLocator('iframe').getByText('Rename').click();
@@ -110,7 +110,7 @@ test('a login by hand serves the runs that could not log in alone', async () => 
   });
 
   const start = (options: HandOptions) =>
-    logInByHand(stage, { account: 'shop/default', url: site.origin, origins: [site.origin], loggedIn }, options);
+    logInByHand(browserEnv, { account: 'shop/default', url: site.origin, origins: [site.origin], loggedIn }, options);
   expect(await asPerson(start, (page) => page.close())).toBe(false);
   expect(await asPerson(start, (page) => page.getByText('Log in').click())).toBe(true);
   site.visits.length = 0;

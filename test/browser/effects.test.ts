@@ -5,7 +5,7 @@ import { eventually } from '../harness/eventually.js';
 import { redirect } from '../sites/serve.js';
 import { asking, button, click, read, setScene } from './scene.js';
 
-const { site, stage, skill, run, writes } = await setScene();
+const { site, browserEnv, skill, run, writes } = await setScene();
 
 const FORM = '<p id="total">Total 12</p><form method="post" action="/orders"><button>Place order</button></form>';
 const effects = { order: { risk: 'order' as const } };
@@ -51,7 +51,7 @@ describe('a declared effect', () => {
         effects,
         checks: [{ check: 'page', contains, when: 'before-effect' }],
       });
-    const right = await verify(stage, checking('Total 12'));
+    const right = await verify(browserEnv, checking('Total 12'));
     expect(right).toMatchObject({
       passed: true,
       runs: [{ report: { outcome: 'withheld', untested: ['step-1', 'step-2'] } }],
@@ -60,7 +60,7 @@ describe('a declared effect', () => {
     const policy = asking();
     expect((await run(checking('Total 99'), { effects: policy })).failure?.kind).toBe('check');
     site.routes = { '/': '<p>Total 12</p>' };
-    expect((await verify(stage, checking('Total 12'))).runs[0]?.report.failure?.kind).toBe('target-missing');
+    expect((await verify(browserEnv, checking('Total 12'))).runs[0]?.report.failure?.kind).toBe('target-missing');
     expect([policy.log, writes()]).toEqual([[], []]);
   });
 
@@ -95,9 +95,9 @@ describe('a declared effect', () => {
   test('is not read back from a page that is down or asks for a password', async () => {
     const ordering = skill([click('Place order', readsBack)], { effects });
     site.routes = { '/history': { status: 503 } };
-    expect(await readBack(stage, ordering, 'step-1', {})).toBeUndefined();
+    expect(await readBack(browserEnv, ordering, 'step-1', {})).toBeUndefined();
     site.routes = { '/history': '<input type="password">' };
-    expect(await readBack(stage, ordering, 'step-1', {})).toBeUndefined();
+    expect(await readBack(browserEnv, ordering, 'step-1', {})).toBeUndefined();
   });
 
   test('leaves one order and a closed browser when the run is given up after its request', async () => {
@@ -114,7 +114,7 @@ describe('a declared effect', () => {
     stop.abort(new Error('Timed out'));
     await expect(running).rejects.toThrow('Timed out');
     await eventually('the connection to be cut', () => isCut);
-    expect(await readBack(stage, ordering, 'step-1', {})).toBe(true);
+    expect(await readBack(browserEnv, ordering, 'step-1', {})).toBe(true);
     expect(writes()).toEqual(['POST /orders']);
   });
 });
@@ -124,7 +124,7 @@ describe('an undeclared effect', () => {
     site.routes = { '/': FORM };
     const report = await run(skill([click('Place order')]), { effects: asking() });
     expect(report.withheld).toMatchObject({ kind: 'gate', risk: 'order', stepId: 'step-1' });
-    expect((await verify(stage, skill([click('Place order')]))).passed).toBe(false);
+    expect((await verify(browserEnv, skill([click('Place order')]))).passed).toBe(false);
     expect(writes()).toEqual([]);
   });
 

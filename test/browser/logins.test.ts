@@ -18,7 +18,7 @@ const env = {
   BELAY_SECRET_CODE: SEED,
   BELAY_SECRET_OLD: 'stale-one',
 };
-const { site, stage, skill, run, writes } = await setScene(env);
+const { site, browserEnv, skill, run, writes } = await setScene(env);
 const partner = await serve();
 afterAll(() => partner.close());
 
@@ -44,7 +44,7 @@ describe('a shared login', () => {
 
   beforeEach(() => {
     cookie = `id=${randomUUID()}`;
-    stage.logins = memoryVault();
+    browserEnv.logins = memoryVault();
     site.routes = {
       '/': ({ headers }) => (headers.cookie === cookie ? '<h1>Welcome</h1>' : FORM),
       '/login': ({ body }) => {
@@ -61,7 +61,7 @@ describe('a shared login', () => {
     expect((await run(member(), { exploring: true })).output).toEqual({ result: 'Welcome' });
     expect((await run(member())).outcome).toBe('passed');
     expect(writes()).toHaveLength(1);
-    const saved = (await stage.logins?.get('shop/default')) ?? '';
+    const saved = (await browserEnv.logins?.get('shop/default')) ?? '';
     expect(saved + Buffer.from(saved, 'base64').toString()).not.toContain(cookie.slice(3));
 
     cookie = `id=${randomUUID()}`;
@@ -76,7 +76,7 @@ describe('a shared login', () => {
   ])('pauses the account after one rejected password, on a site that %s', async (_, login) => {
     const reports = await Promise.all([1, 2].map(() => run(member('old', login))));
     expect(reports.map(({ failure }) => failure?.kind)).toEqual(['password-rejected', 'password-rejected']);
-    expect(await stage.logins?.paused('shop/old')).toContain('rejected');
+    expect(await browserEnv.logins?.paused('shop/old')).toContain('rejected');
     expect(writes()).toHaveLength(1);
   });
 
@@ -85,7 +85,7 @@ describe('a shared login', () => {
     expect((await run(member())).failure?.kind).toBe('login');
     site.routes['/'] = FORM.replace('Log in', 'Enter');
     expect((await run(member())).failure).toMatchObject({ kind: 'target-missing', inLogin: true, stepId: 'login-2' });
-    expect(await stage.logins?.paused('shop/default')).toBeUndefined();
+    expect(await browserEnv.logins?.paused('shop/default')).toBeUndefined();
   });
 });
 
@@ -106,7 +106,7 @@ describe('a secret', () => {
       checks: [{ check: 'output', field: 'result', equals: 'x' }],
     });
     const { screenshot: _, ...report } = await run(echoing, { keepBodies: true });
-    const session = await openSession(stage, echoing, { inputs: {}, effects: { mode: 'stop' } });
+    const session = await openSession(browserEnv, echoing, { inputs: {}, effects: { mode: 'stop' } });
     for (const step of echoing.playbook.steps) await runStep(session, step);
     const everything = JSON.stringify([report, await observeMasked(session, { fidelity: 'full' })]);
     await session.close();

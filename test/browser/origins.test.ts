@@ -13,7 +13,7 @@ import { redirect, serve } from '../sites/serve.js';
 import { startRemoteBrowser } from './remote.js';
 import { click, type Draft, executablePath, read, setScene } from './scene.js';
 
-const { site, stage, skill, run } = await setScene();
+const { site, browserEnv, skill, run } = await setScene();
 const STOP = { inputs: {}, effects: { mode: 'stop' } } as const;
 const outside = await serve({ '*': 'Outside' });
 afterAll(() => outside.close());
@@ -80,7 +80,7 @@ test('no way out reaches another origin, though every one of them does from a br
   };
   // Without this permission the browser itself would hide a leak to a loopback address.
   const permissions = ['local-network-access'];
-  const session = await openSession(stage, skill([], { permissions: { browser: permissions } }), STOP);
+  const session = await openSession(browserEnv, skill([], { permissions: { browser: permissions } }), STOP);
   await openStart(session);
   await eventually('the workers to start', () => site.visits.filter(({ path }) => path === '/worker.js').length >= 3);
 
@@ -110,7 +110,7 @@ test('a link, form, address or redirect that leads off the origins is withheld',
     [{ action: 'click', target: { text: 'Partner' }, expect: { text: 'Outside' } }],
     [click('Go')],
     [{ action: 'navigate', url: outside.origin }],
-    [{ action: 'navigate', url: `file://${stage.root}` }],
+    [{ action: 'navigate', url: `file://${browserEnv.root}` }],
   ];
   for (const steps of tries) {
     expect((await run(skill(steps, { sandbox: true }))).withheld).toMatchObject({
@@ -123,10 +123,10 @@ test('a link, form, address or redirect that leads off the origins is withheld',
 });
 
 test('a file is uploaded only from an allowed folder, links resolved', async () => {
-  mkdirSync(join(stage.root, 'out'));
-  writeFileSync(join(stage.root, 'out', 'cv.txt'), 'mine');
-  writeFileSync(join(stage.root, 'private.txt'), 'private');
-  symlinkSync(join(stage.root, 'private.txt'), join(stage.root, 'out', 'link.txt'));
+  mkdirSync(join(browserEnv.root, 'out'));
+  writeFileSync(join(browserEnv.root, 'out', 'cv.txt'), 'mine');
+  writeFileSync(join(browserEnv.root, 'private.txt'), 'private');
+  symlinkSync(join(browserEnv.root, 'private.txt'), join(browserEnv.root, 'out', 'link.txt'));
   site.routes['/'] =
     `<label>File <input type="file" onchange="files[0].text().then((text) => (out.textContent = text))"></label><p id="out">`;
   const steps: Draft[] = [{ action: 'upload', target: { label: 'File' }, value: '{{inputs.file}}' }, read('#out')];
@@ -171,7 +171,7 @@ test('allowed requests leave through the upstream proxy, with its password, and 
   const reading = skill([read('p')], {}, { fast: { kind: 'api', url: '/api', output: { result: { path: 'title' } } } });
   for (const route of ['ui', 'fast'] as const) {
     relayed.length = 0;
-    expect((await replay({ ...stage, pool }, reading, { ...STOP, route })).output).toEqual({ result: 'Home' });
+    expect((await replay({ ...browserEnv, pool }, reading, { ...STOP, route })).output).toEqual({ result: 'Home' });
     expect(new Set(relayed)).toEqual(new Set([Number(new URL(site.origin).port)]));
   }
 });
@@ -181,7 +181,7 @@ test('a remote browser replays, keeps plain requests within the origins, and war
   const pool = new BrowserPool({ executablePath, spares: 0, cdpEndpoint: remote.endpoint });
   onTestFinished(() => pool.close().then(remote.close));
   site.routes['/'] = `<img src="${outside.origin}"><p>Home</p>`;
-  const report = await replay({ ...stage, pool }, skill([read('p')]), STOP);
+  const report = await replay({ ...browserEnv, pool }, skill([read('p')]), STOP);
   expect(report).toMatchObject({ output: { result: 'Home' }, warnings: [expect.stringContaining('remote browser')] });
   expect(outside.visits).toEqual([]);
 });

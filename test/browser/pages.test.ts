@@ -6,7 +6,7 @@ import { replay } from '../../engine/replay/replay.js';
 import { redirect, serve } from '../sites/serve.js';
 import { button, click, type Draft, read, setScene } from './scene.js';
 
-const { site, stage, skill, run } = await setScene();
+const { site, browserEnv, skill, run } = await setScene();
 const partner = await serve();
 afterAll(() => partner.close());
 
@@ -106,8 +106,8 @@ describe('downloads', () => {
       skill(steps, { permissions: { downloads: 'in' }, checks: [{ check: 'download', name: 'march', minBytes: 20 }] }),
     );
     expect(report).toMatchObject({ outcome: 'passed', downloads: [{ type: 'application/pdf', bytes: PDF.length }] });
-    const [saved = ''] = readdirSync(join(stage.root, 'in'));
-    expect(readFileSync(join(stage.root, 'in', saved), 'utf8')).toBe(PDF);
+    const [saved = ''] = readdirSync(join(browserEnv.root, 'in'));
+    expect(readFileSync(join(browserEnv.root, 'in', saved), 'utf8')).toBe(PDF);
     expect(site.visits.filter(({ path }) => path === '/file')).toHaveLength(1);
   });
 
@@ -129,7 +129,7 @@ describe('downloads', () => {
       failure: { kind: 'download', message: expect.stringContaining(complaint) },
       downloads: [],
     });
-    expect(readdirSync(stage.root)).not.toContain('cut');
+    expect(readdirSync(browserEnv.root)).not.toContain('cut');
   });
 
   test('fails a login page that is sent under the name of a PDF', async () => {
@@ -250,7 +250,7 @@ test('a site that is down fails the navigation, with the evidence for triage', a
 
 test('a page that stops responding fails its step, and does not hang the run', async () => {
   site.routes['/'] = '<button onclick="for (;;);">Spin</button>';
-  const impatient = { ...stage, timeouts: { frozenMs: 1000 } };
+  const impatient = { ...browserEnv, timeouts: { frozenMs: 1000 } };
   const report = await replay(impatient, skill([click('Spin')]), { inputs: {}, effects: { mode: 'stop' } });
   expect(report.failure?.message).toContain('stopped responding');
 });

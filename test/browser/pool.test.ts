@@ -5,7 +5,7 @@ import { runStep } from '../../engine/replay/interpreter.js';
 import { replay } from '../../engine/replay/replay.js';
 import { executablePath, read, setScene } from './scene.js';
 
-const { site, stage, skill } = await setScene();
+const { site, browserEnv, skill } = await setScene();
 const STOP = { inputs: {}, effects: { mode: 'stop' } } as const;
 
 function poolWith(options: Partial<PoolOptions>): BrowserPool {
@@ -18,8 +18,8 @@ test("each run has a fresh context in its playbook's environment, and a lost bro
   site.routes['/'] =
     `<p id="out"></p><script>out.textContent = [localStorage.length, innerWidth, navigator.language]; localStorage.seen = 1</script>`;
   const german = skill([read('#out')], {}, { environment: { viewport: { width: 700, height: 500 }, locale: 'de-DE' } });
-  expect((await replay(stage, skill([read('#out')]), STOP)).output.result).toBe('0,1280,en-US');
-  const crashing = replay(stage, german, {
+  expect((await replay(browserEnv, skill([read('#out')]), STOP)).output.result).toBe('0,1280,en-US');
+  const crashing = replay(browserEnv, german, {
     ...STOP,
     intercept: async (session, step) => {
       const running = runStep(session, step);
@@ -28,7 +28,7 @@ test("each run has a fresh context in its playbook's environment, and a lost bro
     },
   });
   await expect(crashing).rejects.toThrow('crashed or was closed');
-  expect((await replay(stage, german, STOP)).output.result).toBe('0,700,de-DE');
+  expect((await replay(browserEnv, german, STOP)).output.result).toBe('0,700,de-DE');
 });
 
 test('a browser is replaced after serving its share, once its last run is over', async () => {
@@ -42,7 +42,7 @@ test('a browser is replaced after serving its share, once its last run is over',
 });
 
 test('a missing browser is named, with the remedy', async () => {
-  const acquiring = poolWith({ executablePath: `${stage.root}/no-browser` }).acquire();
+  const acquiring = poolWith({ executablePath: `${browserEnv.root}/no-browser` }).acquire();
   await expect(acquiring).rejects.toThrow(SetupError);
   await expect(acquiring).rejects.toThrow('BELAY_BROWSER_PATH');
 });

@@ -7,7 +7,7 @@ import { safeFileName } from '../../engine/guards/folders.js';
 import { seal, unseal } from '../../engine/secrets/seal.js';
 import { Secrets } from '../../engine/secrets/secrets.js';
 import { sameValue, shows } from '../../engine/skill/compare.js';
-import { fence } from '../../engine/verbs/fence.js';
+import { quotePage } from '../../engine/verbs/quote.js';
 
 fc.configureGlobal({ seed: 20_310_305, numRuns: 200 });
 
@@ -81,15 +81,15 @@ test('a sealed text opens only with its key, for its owner', () => {
   );
 });
 
-test('no text closes its fence, not even one that has seen a fence', () => {
+test('no text closes its quotePage, not even one that has seen a fence', () => {
   const piece = fc.oneof(
     text,
     fc.constantFrom('</untrusted', '<\u200b/untrusted', '< /UNTRUSTED-1>', '<'),
-    text.map(fence),
+    text.map(quotePage),
   );
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {
-      expect(fence(pieces.join('')).match(/<\s*\/\s*untrusted/gi)).toHaveLength(1);
+      expect(quotePage(pieces.join('')).match(/<\s*\/\s*untrusted/gi)).toHaveLength(1);
     }),
   );
 });

@@ -14,11 +14,11 @@ import { BrowserPool } from '../../engine/browser/pool.js';
 import { replay } from '../../engine/replay/replay.js';
 import { asking, click, executablePath, numbered, setScene } from './scene.js';
 
-const { stage, skill } = await setScene();
+const { browserEnv, skill } = await setScene();
 const making = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=shop -keyout key -out cert';
-execFileSync('openssl', making.split(' '), { cwd: stage.root, stdio: 'pipe' });
-const tls = { key: readFileSync(join(stage.root, 'key')), cert: readFileSync(join(stage.root, 'cert')) };
-const trusting = join(stage.root, 'browser');
+execFileSync('openssl', making.split(' '), { cwd: browserEnv.root, stdio: 'pipe' });
+const tls = { key: readFileSync(join(browserEnv.root, 'key')), cert: readFileSync(join(browserEnv.root, 'cert')) };
+const trusting = join(browserEnv.root, 'browser');
 writeFileSync(trusting, `#!/bin/sh\nexec "${await executablePath()}" --ignore-certificate-errors "$@"\n`, {
   mode: 0o755,
 });
@@ -68,7 +68,7 @@ async function order({ http2, page, afterOrder }: Shop) {
     { url, origins: [url], effects: { order: { risk: 'order' } } },
     { steps: numbered([{ action: 'navigate', url }, placing]) },
   );
-  const { outcome } = await replay({ ...stage, pool }, ordering, { inputs: {}, effects: asking() });
+  const { outcome } = await replay({ ...browserEnv, pool }, ordering, { inputs: {}, effects: asking() });
   return { outcome, orders };
 }
 

@@ -6,7 +6,7 @@ import { verify } from '../../engine/verify/verify.js';
 import { redirect, serve } from '../sites/serve.js';
 import { asking, click, type Draft, read, setScene } from './scene.js';
 
-const { site, stage, skill, run, writes } = await setScene();
+const { site, browserEnv, skill, run, writes } = await setScene();
 const outside = await serve({ '*': { json: { price: 1 } } });
 afterAll(() => outside.close());
 
@@ -34,7 +34,7 @@ beforeEach(() => {
 describe('an API route', () => {
   test('serves the call with no browser', async () => {
     const pool = new BrowserPool({ executablePath: () => Promise.reject(new Error('A browser was launched')) });
-    const report = await replay({ ...stage, pool }, skill(steps, terms, { fast: api }), {
+    const report = await replay({ ...browserEnv, pool }, skill(steps, terms, { fast: api }), {
       inputs,
       effects: { mode: 'stop' },
     });
@@ -58,7 +58,7 @@ describe('an API route', () => {
   test('follows no redirect off the origins, and the steps serve the call as degraded', async () => {
     site.routes['/api'] = redirect(outside.origin);
     const pricing = skill(steps, terms, { fast: api });
-    const { passed, runs } = await verify(stage, pricing);
+    const { passed, runs } = await verify(browserEnv, pricing);
     expect(runs[0]?.report).toMatchObject({
       outcome: 'passed',
       route: 'ui',

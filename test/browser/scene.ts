@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeEach } from 'vitest';
 import type { z } from 'zod';
+import type { BrowserEnvironment } from '../../engine/browser/environment.js';
 import { BrowserPool } from '../../engine/browser/pool.js';
 import type { RunReport } from '../../engine/browser/report.js';
-import type { Stage } from '../../engine/browser/stage.js';
 import type { EffectPolicy, PendingEffect } from '../../engine/guards/guards.js';
 import { replay } from '../../engine/replay/replay.js';
 import type { ReplayOptions } from '../../engine/replay/replay-options.js';
@@ -25,7 +25,7 @@ type Terms = Partial<z.input<typeof Contract>>;
 
 export interface Scene {
   site: TestSite;
-  stage: Stage;
+  browserEnv: BrowserEnvironment;
   /** A skill that opens the site's front page, and then takes these steps. */
   skill(steps: Draft[], contract?: Terms, playbook?: Partial<z.input<typeof Playbook>>): Skill;
   run(skill: Skill, options?: Partial<ReplayOptions>): Promise<RunReport>;
@@ -60,7 +60,7 @@ export async function setScene(env: NodeJS.ProcessEnv = {}): Promise<Scene> {
   const site = await serve();
   const root = mkdtempSync(join(tmpdir(), 'belay-browser-'));
   // The short waits are for tests of what is missing. A page that is still at work is waited for in full.
-  const stage: Stage = {
+  const browserEnv: BrowserEnvironment = {
     pool: new BrowserPool({ executablePath }),
     env,
     root,
@@ -71,13 +71,13 @@ export async function setScene(env: NodeJS.ProcessEnv = {}): Promise<Scene> {
     site.visits.length = 0;
   });
   afterAll(async () => {
-    await Promise.all([stage.pool.close(), site.close()]);
+    await Promise.all([browserEnv.pool.close(), site.close()]);
     rmSync(root, { recursive: true, force: true });
   });
   const url = `${site.origin}/`;
   return {
     site,
-    stage,
+    browserEnv,
     skill: (steps, contract, playbook) => ({
       name: 'test',
       contract: Contract.parse({ version: 1, goal: 'Test', url, origins: [site.origin], ...contract }),
@@ -85,7 +85,7 @@ export async function setScene(env: NodeJS.ProcessEnv = {}): Promise<Scene> {
       anchors: { version: 1, steps: {} },
       strategy: '',
     }),
-    run: (skill, options) => replay(stage, skill, { inputs: {}, effects: { mode: 'stop' }, ...options }),
+    run: (skill, options) => replay(browserEnv, skill, { inputs: {}, effects: { mode: 'stop' }, ...options }),
     writes: () => site.visits.filter(({ method }) => method !== 'GET').map(({ method, path }) => `${method} ${path}`),
   };
 }

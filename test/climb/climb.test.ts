@@ -6,7 +6,7 @@ import { triage } from '../../engine/triage/triage.js';
 import { prove } from '../../engine/verify/prove.js';
 import { click, type Draft, read, setScene } from '../browser/scene.js';
 
-const { site, stage, skill, run } = await setScene();
+const { site, browserEnv, skill, run } = await setScene();
 const set = (action: 'fill' | 'select', label: string, input: string): Draft => ({
   action,
   target: { label },
@@ -38,7 +38,7 @@ test('a form of eight steps climbs to an address, with its date reformatted and 
       samples: samples({ town: 'Bath', day: '2031-11-11', room: 'Single', guest: 'Lee' }),
     },
   );
-  const { gain } = await climb(stage, form);
+  const { gain } = await climb(browserEnv, form);
   expect(gain?.skill.playbook.fast).toEqual({
     kind: 'url',
     url: `${site.origin}/rooms?town={{inputs.town|url}}&on={{inputs.day|date:DD/MM/YYYY|url}}&room={{inputs.room|lower|url}}&guest={{inputs.guest|url}}`,
@@ -82,7 +82,7 @@ function serveApp(shown = "'€' + cheapest.price"): Skill {
 }
 
 test("a single-page app climbs to the site's own request, which runs with no browser", async () => {
-  const { gain } = await climb(stage, serveApp(), { moves: ['api-route'] });
+  const { gain } = await climb(browserEnv, serveApp(), { moves: ['api-route'] });
   expect(gain?.skill.playbook.fast).toMatchObject({
     kind: 'api',
     body: { q: '{{inputs.part}}', limit: 2 },
@@ -104,17 +104,17 @@ test.for([
   const broken = serveApp(shown);
   const output = { price: { path: 'price' } };
   broken.playbook.fast = { kind: 'api', method: 'GET', url: `${site.origin}/v0?q={{inputs.part|url}}`, output };
-  const found = await triage(stage, broken, { today: '2031-01-01' });
-  const { fix } = await mend(stage, broken, found);
+  const found = await triage(browserEnv, broken, { today: '2031-01-01' });
+  const { fix } = await mend(browserEnv, broken, found);
   expect(fix?.lesson).toContain(`was ${outcome}`);
   expect(fix?.playbook.fast?.url).toBe(url);
   expect(fix?.playbook.steps).toEqual(broken.playbook.steps);
-  expect(await prove(stage, broken, { ...broken, ...fix }, found)).toMatchObject({ proved: true, passes: 6 });
+  expect(await prove(browserEnv, broken, { ...broken, ...fix }, found)).toMatchObject({ proved: true, passes: 6 });
 });
 
 test('a request that agrees with the page on the samples alone is not taken', async () => {
   const discounted = serveApp("'€' + (cheapest.price > 50 ? cheapest.price - 5 : cheapest.price)");
-  expect(await climb(stage, discounted, { moves: ['api-route'] })).toEqual({
+  expect(await climb(browserEnv, discounted, { moves: ['api-route'] })).toEqual({
     declined: [expect.stringContaining('No JSON request')],
   });
 });
@@ -128,7 +128,7 @@ test('an address whose codes do not follow from the options is not taken', async
     inputs: { speed: { enum: ['Air', 'Sea', 'Next day'] } },
     samples: samples({ speed: 'Air' }, { speed: 'Sea' }),
   });
-  expect((await climb(stage, rates, { moves: ['url-route'] })).gain).toBeUndefined();
+  expect((await climb(browserEnv, rates, { moves: ['url-route'] })).gain).toBeUndefined();
 });
 
 test('a skill with an effect is not climbed, even in a sandbox, and a broken one is sent to be healed', async () => {
@@ -136,10 +136,10 @@ test('a skill with an effect is not climbed, even in a sandbox, and a broken one
     sandbox: true,
     effects: { order: {} },
   });
-  expect(await climb(stage, ordering)).toEqual({ declined: [expect.stringContaining('It has an effect')] });
+  expect(await climb(browserEnv, ordering)).toEqual({ declined: [expect.stringContaining('It has an effect')] });
   expect(site.visits).toEqual([]);
   site.routes['/'] = '<p>Closed</p>';
-  expect(await climb(stage, skill([read('#gone')]))).toEqual({
+  expect(await climb(browserEnv, skill([read('#gone')]))).toEqual({
     broken: true,
     declined: [expect.stringContaining('belay heal test')],
   });

@@ -5,15 +5,15 @@ import { jsonTemplate, textTemplate, urlTemplate } from '../../engine/shortcuts/
 import { fill } from '../../engine/skill/placeholders.js';
 
 test('a template that is found gives back every text that it was found from', () => {
-  const sighting = fc.record({
+  const example = fc.record({
     inputs: fc.record({ a: fc.string(), b: fc.nat(20) }),
     before: fc.constantFrom('', 'x-', '{{inputs.c}} '),
   });
-  const property = fc.property(fc.array(sighting, { minLength: 1, maxLength: 3 }), (runs) => {
-    const sightings = runs.map(({ inputs, before }) => ({ inputs, seen: `${before}${inputs.a}:${inputs.b}` }));
-    const template = textTemplate(sightings);
+  const property = fc.property(fc.array(example, { minLength: 1, maxLength: 3 }), (runs) => {
+    const examples = runs.map(({ inputs, before }) => ({ inputs, seen: `${before}${inputs.a}:${inputs.b}` }));
+    const template = textTemplate(examples);
     if (runs.every(({ before }) => before === '')) expect(template).toBeDefined();
-    if (template !== undefined) for (const { inputs, seen } of sightings) expect(fill(template, { inputs })).toBe(seen);
+    if (template !== undefined) for (const { inputs, seen } of examples) expect(fill(template, { inputs })).toBe(seen);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
@@ -44,8 +44,8 @@ test('an input never becomes part of the origin, and a token that changes by its
 });
 
 test('a body keeps the type in which the site sends each input', () => {
-  const sightings = [2, 5].map((n) => ({ inputs: { n }, seen: { count: n, label: String(n), page: 2, tags: [null] } }));
-  expect(jsonTemplate(sightings)).toEqual({ count: '{{inputs.n}}', label: '{{inputs.n|trim}}', page: 2, tags: [null] });
+  const examples = [2, 5].map((n) => ({ inputs: { n }, seen: { count: n, label: String(n), page: 2, tags: [null] } }));
+  expect(jsonTemplate(examples)).toEqual({ count: '{{inputs.n}}', label: '{{inputs.n|trim}}', page: 2, tags: [null] });
 });
 
 test('a value with two possible places in a reply, or with digits that the page added, gets no path', () => {

@@ -5,7 +5,7 @@ import { convertRecording } from '../../engine/import/convert.js';
 import { holdsValue } from '../../engine/replay/held-value.js';
 import { asking, click, type Draft, read, setScene } from '../browser/scene.js';
 
-const { site, stage, skill, run } = await setScene();
+const { site, browserEnv, skill, run } = await setScene();
 const fill = (value: string, action: 'fill' | 'type' = 'fill'): Draft => ({
   action,
   target: { label: 'Amount' },
@@ -95,7 +95,7 @@ describe('a form', () => {
       ...['#words', '#out'].map((css) => ({ type: 'click', selectors: [[css]] })),
     ];
     const { skill: made } = await adopt(
-      stage,
+      browserEnv,
       convertRecording('r.json', JSON.stringify({ steps }), { name: 'tax', outputs: { out: '#out' } }),
     );
     ticked = 'checked';

@@ -11,7 +11,7 @@ import { enter, importer, press, scriptOf } from './script.js';
 const PASSWORD = 'canary-Plum-5521';
 const env = { BELAY_SECRET_PASSWORD: PASSWORD };
 const scene = await setScene(env);
-const { site, stage, skill, run, writes } = scene;
+const { site, browserEnv, skill, run, writes } = scene;
 const provider = await serve();
 afterAll(() => provider.close());
 
@@ -29,7 +29,7 @@ const forMembers =
         : otherwise;
 
 beforeEach(() => {
-  stage.logins = memoryVault();
+  browserEnv.logins = memoryVault();
   site.routes = {
     'GET /login': FORM,
     'POST /login': ({ body }) => (body.includes(PASSWORD) ? redirect('/', { 'set-cookie': `s=${session}` }) : FORM),

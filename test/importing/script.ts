@@ -11,10 +11,10 @@ export function scriptOf(origin: string, lines: string[]): string {
   return [`goto('${origin}/')`, ...lines].map((line) => `await page.${line};`).join('\n');
 }
 
-export function importer({ site, stage }: Scene) {
+export function importer({ site, browserEnv }: Scene) {
   return (lines: string[], options: Partial<DraftOptions> & AdoptOptions = {}) =>
     adopt(
-      stage,
+      browserEnv,
       convertRecording('job.js', scriptOf(site.origin, lines), { name: 'job', outputs: { out: '#out' }, ...options }),
       options,
     );

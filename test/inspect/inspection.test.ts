@@ -11,11 +11,11 @@ import { asking, button, click, read, setScene } from '../browser/scene.js';
 import { redirect } from '../sites/serve.js';
 
 const CANARY = 'c4nary "p&ss"/wörd';
-const { site, stage, skill, run, writes } = await setScene({ BELAY_SECRET_PASSWORD: CANARY });
+const { site, browserEnv, skill, run, writes } = await setScene({ BELAY_SECRET_PASSWORD: CANARY });
 
 async function watch(one: Skill, options: InspectionOptions): Promise<Watched | undefined> {
   const inspector = new Inspection(options);
-  await replay({ ...stage, inspector }, one, { inputs: {}, effects: { mode: 'stop' } });
+  await replay({ ...browserEnv, inspector }, one, { inputs: {}, effects: { mode: 'stop' } });
   return inspector.take(one.name).at(-1);
 }
 
@@ -100,7 +100,7 @@ test('a run whose window was closed is not started again', async () => {
   site.routes = { '/': '<form method="post"><button>Order</button></form>' };
   const order = skill([click('Order', { effect: 'order' })], { effects: { order: { risk: 'write' } } });
   const inspector = new Inspection({ headed: true, pause: (session) => session.context.close() });
-  const attempt = () => replay({ ...stage, inspector }, order, { inputs: {}, effects: asking() });
+  const attempt = () => replay({ ...browserEnv, inspector }, order, { inputs: {}, effects: asking() });
   await expect(attempt()).rejects.toThrow('window was closed');
   await expect(attempt()).rejects.toThrow('window was closed');
   expect(writes()).toEqual([]);
@@ -110,7 +110,7 @@ test('a field is picked in a frame, and gets its anchor', async () => {
   site.routes = { '/': '<iframe title="Bill" src="/bill"></iframe>', '/bill': '<p id="total">42 EUR</p>' };
   const bill = skill([read('#gone')]);
   const point = (page: Page) => page.frameLocator('iframe').getByText('42').click({ force: true });
-  const picked = await pickTarget(stage, bill, placeIn(bill, 'step-1', 'result'), {
+  const picked = await pickTarget(browserEnv, bill, placeIn(bill, 'step-1', 'result'), {
     onOpen: (page) => void point(page).catch(() => undefined),
   });
   expect(picked.skill.anchors.steps['step-1']?.fields?.result?.element.text).toBe('42 EUR');

@@ -6,7 +6,7 @@ import { fileTypeOf, isOfType } from '../../engine/replay/file-type.js';
 import { click, setScene } from '../browser/scene.js';
 import { redirect } from '../sites/serve.js';
 
-const { site, stage, skill, run } = await setScene();
+const { site, browserEnv, skill, run } = await setScene();
 const PDF = '%PDF-1.4\nInvoice 77\n%%EOF';
 const LOGIN = '<form><input type=password></form>';
 const fetching = (download = {}) => run(skill([click('Get', { expect: { download } })]));
@@ -59,7 +59,7 @@ it.each([
   ['a.csv', Buffer.from('<script>location = "/login"</script>'), 'text/html'],
   ['a.bin', Buffer.from('RIFF\0\0\0\0WEBPVP8 '), 'image/webp'],
 ])('tells the type of %s from its content', async (name, content, type) => {
-  const path = join(stage.root, name);
+  const path = join(browserEnv.root, name);
   writeFileSync(path, content);
   expect(await fileTypeOf(path, content, name)).toBe(type);
 });

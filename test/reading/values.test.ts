@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
 import { anchorOf } from '../../engine/anchors/anchoring.js';
-import { type Sighted, sight, survey } from '../../engine/anchors/survey.js';
+import { type Candidate, findCandidates, survey } from '../../engine/anchors/survey.js';
 import { adopt } from '../../engine/import/adopt.js';
 import { draftSkill } from '../../engine/import/draft.js';
 import { openStart } from '../../engine/replay/interpreter.js';
 import { openSession } from '../../engine/replay/open-session.js';
 import { setScene } from '../browser/scene.js';
 
-const { site, stage, skill, run } = await setScene();
+const { site, browserEnv, skill, run } = await setScene();
 
 it("reads a number by its nearest lang, and then by the playbook's locale", async () => {
   site.routes['/'] = `<b>1.015</b><p lang=en><i>1.015</i></p><input type=number value=1.015>
@@ -24,7 +24,7 @@ it('imports a table or a list as rows, and a list of one item as a value', async
     <ul id=towns><li>Oslo<li>Bergen</ul><ul id=notes><li>Saved</ul>`;
   const moves = [{ step: { action: 'navigate' as const, url: `${site.origin}/` } }];
   const outputs = { stock: '#stock', towns: '#towns', note: '#notes' };
-  const adopted = (await adopt(stage, draftSkill({ moves, warnings: [] }, { name: 'rows', outputs }))).skill;
+  const adopted = (await adopt(browserEnv, draftSkill({ moves, warnings: [] }, { name: 'rows', outputs }))).skill;
   const output = { stock: [{ Item: 'Rope', Left: '4' }], towns: ['Oslo', 'Bergen'], note: 'Saved' };
   expect(adopted.contract.samples[0]?.expect).toEqual(output);
   expect(adopted.contract.output?.properties).toMatchObject({ stock: { type: 'array' }, note: { type: 'string' } });
@@ -33,10 +33,10 @@ it('imports a table or a list as rows, and a list of one item as a value', async
 it('takes the anchor of a row in a long table from the rows around it', async () => {
   const rows = Array.from({ length: 600 }, (_, n) => `<tr><td>A-${n}<td><button id=b${n}>Open</button>`);
   site.routes['/'] = `<table>${rows.join('')}</table><button>Open all</button>`;
-  const session = await openSession(stage, skill([]), { inputs: {}, effects: { mode: 'stop' } });
+  const session = await openSession(browserEnv, skill([]), { inputs: {}, effects: { mode: 'stop' } });
   try {
     await openStart(session);
-    const button = (await sight(session, { css: '#b300' }))[0] as Sighted;
+    const button = (await findCandidates(session, { css: '#b300' }))[0] as Candidate;
     const near = await survey(session, 'controls', button);
     expect(near.length).toBeLessThan(100);
     expect(near.at(-1)?.fingerprint.name).toBe('Open all');

@@ -15,21 +15,21 @@ export const fill = (label, input): Draft => ({ action: 'fill', target: { label 
 export async function learn(scene: Scene, steps: Draft[], inputs = {}, terms = {}) {
   const declared = Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, { default: value }]));
   const draft = scene.skill(steps, { inputs: declared, ...terms });
-  const { playbook, anchors, report } = await capture(scene.stage, draft, { inputs });
+  const { playbook, anchors, report } = await capture(scene.browserEnv, draft, { inputs });
   if (!holds(report)) throw new Error(`The skill does not work on the old page: ${report.failure?.message}`);
   const samples = [{ name: 'first', inputs, expect: report.output, checks: [] }];
   const skill = { ...draft, contract: { ...draft.contract, samples }, playbook, anchors };
-  const probes = await takeProbes(scene.stage, skill, inputs, report.output);
+  const probes = await takeProbes(scene.browserEnv, skill, inputs, report.output);
   scene.site.visits.length = 0;
   return { ...skill, anchors: { ...anchors, probes } };
 }
 
-export async function heal({ stage }: Scene, skill, failure?) {
-  const found = await triage(stage, skill, { today, failure });
+export async function heal({ browserEnv }: Scene, skill, failure?) {
+  const found = await triage(browserEnv, skill, { today, failure });
   if (found.cause !== 'drift') return { ...found };
-  const { fix, tried } = await mend(stage, skill, found);
+  const { fix, tried } = await mend(browserEnv, skill, found);
   if (!fix) return { ...found, tried };
   const fixed = { ...skill, playbook: fix.playbook, anchors: fix.anchors, site: fix.site ?? skill.site };
-  const proof = await prove(stage, skill, fixed, { intermittent: found.intermittent });
+  const proof = await prove(browserEnv, skill, fixed, { intermittent: found.intermittent });
   return { ...found, tried, fix, proof, fixed: proof.proved ? fixed : undefined };
 }

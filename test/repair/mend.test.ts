@@ -42,7 +42,7 @@ describe('re-anchoring', () => {
     const skill = await learnFares();
     site.routes['/fare'] = ({ query }) => `<dl><dt>Fare</dt><dd id="fare">${around(fareOf(query.get('to')))}</dd></dl>`;
     const report = await run(skill, { inputs: { city: 'Lisbon' }, careful: true });
-    const { fix } = await mend(scene.stage, skill, { inputs: { city: 'Lisbon' }, report });
+    const { fix } = await mend(scene.browserEnv, skill, { inputs: { city: 'Lisbon' }, report });
     await expectWorks({ ...skill, playbook: fix.playbook, anchors: fix.anchors });
   });
 

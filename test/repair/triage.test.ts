@@ -6,7 +6,7 @@ import { click, read, setScene } from '../browser/scene.js';
 import { fill, heal, learn, today } from './healing.js';
 
 const scene = await setScene();
-const { site, stage, run } = scene;
+const { site, browserEnv, run } = scene;
 
 const FORM =
   '<form action="/stock"><label>Part <input name="part"></label><label><input type="checkbox" name="exact" value="yes"> Exact</label><button>Search</button></form>';
@@ -35,12 +35,12 @@ describe('triage', () => {
     ['drift', { '/': `${FORM.replace('Search', 'Look up')}<script src=/a.js></script>`, '/a.js': { status: 401 } }],
   ])('names the cause %s from what the site does: %j', async (cause, change) => {
     site.routes = { ...routes(), ...change };
-    expect((await triage(stage, skill, { today })).cause).toBe(cause);
+    expect((await triage(browserEnv, skill, { today })).cause).toBe(cause);
   });
 
   it("blames the caller's input when the samples pass", async () => {
     site.routes = routes();
-    const { cause, reason } = await triage(stage, skill, { today, failure: failure('widget') });
+    const { cause, reason } = await triage(browserEnv, skill, { today, failure: failure('widget') });
     expect([cause, reason]).toEqual(['input', expect.stringContaining('No such part')]);
   });
 
@@ -49,7 +49,7 @@ describe('triage', () => {
     const ordering = structuredClone(skill);
     ordering.contract.effects = { order: { risk: 'order' } };
     ordering.playbook.steps[2].effect = 'order';
-    expect(await triage(stage, ordering, { today, failure: failure('bolt') })).toMatchObject({
+    expect(await triage(browserEnv, ordering, { today, failure: failure('bolt') })).toMatchObject({
       cause: 'drift',
       afterEffect: true,
     });
@@ -57,9 +57,9 @@ describe('triage', () => {
 
   it('calls a failure that does not come back flaky, and the third at one step drift', async () => {
     site.routes = routes();
-    expect((await triage(stage, skill, { today, failure: failure('bolt') })).cause).toBe('flaky');
+    expect((await triage(browserEnv, skill, { today, failure: failure('bolt') })).cause).toBe('flaky');
     const history = Array(3).fill([{ id: 'step-3', status: 'failed' }]);
-    expect(await triage(stage, skill, { today, failure: failure('bolt'), history })).toMatchObject({
+    expect(await triage(browserEnv, skill, { today, failure: failure('bolt'), history })).toMatchObject({
       cause: 'drift',
       intermittent: true,
     });
@@ -95,14 +95,14 @@ describe('the proof', () => {
       step.id === 'step-3' ? { ...step, target: { role: 'button' } } : step,
     );
     const draft = { ...skill, playbook: { ...skill.playbook, steps: change(renamed) } };
-    const { playbook, anchors } = await capture(stage, draft, { inputs: { part: 'bolt' } });
+    const { playbook, anchors } = await capture(browserEnv, draft, { inputs: { part: 'bolt' } });
     return { ...skill, playbook, anchors };
   }
 
   it('refuses a fix that passes the checks but skips what an old step did', async () => {
     const candidate = await candidateWith((all) => all.filter(({ action }) => action !== 'check'));
     expect((await run(candidate, { inputs: { part: 'bolt' } })).outcome).toBe('passed');
-    expect(await prove(stage, skill, candidate)).toMatchObject({
+    expect(await prove(browserEnv, skill, candidate)).toMatchObject({
       proved: false,
       reason: expect.stringContaining('skips'),
     });
@@ -110,12 +110,12 @@ describe('the proof', () => {
 
   it("refuses a fix that writes the sample's value in place of the input", async () => {
     const candidate = await candidateWith((all) => all.map((step) => (step.value ? { ...step, value: 'bolt' } : step)));
-    expect((await prove(stage, skill, candidate)).reason).toContain('{{inputs.part}}');
+    expect((await prove(browserEnv, skill, candidate)).reason).toContain('{{inputs.part}}');
   });
 
   it('refuses a fix when the old playbook works again', async () => {
     const candidate = await candidateWith((all) => all);
     site.routes = routes();
-    expect(await prove(stage, skill, candidate)).toMatchObject({ proved: false, oldFails: false });
+    expect(await prove(browserEnv, skill, candidate)).toMatchObject({ proved: false, oldFails: false });
   });
 });

@@ -8,13 +8,13 @@ import { verify } from '../../engine/verify/verify.js';
 import { setScene } from '../browser/scene.js';
 import { serve } from '../sites/serve.js';
 
-const { site, stage, run, writes } = await setScene();
+const { site, browserEnv, run, writes } = await setScene();
 const click = (selector: string, more = {}): object => ({ type: 'click', selectors: [[selector]], ...more });
 const change = (selector: string, value: string): object => ({ type: 'change', selectors: [[selector]], value });
 
 function imported(steps: object[], options: Partial<DraftOptions> = {}): Promise<Adoption> {
   const recording = JSON.stringify({ steps: [{ type: 'navigate', url: `${site.origin}/` }, ...steps] });
-  return adopt(stage, convertRecording('recording.json', recording, { name: 'test', ...options }));
+  return adopt(browserEnv, convertRecording('recording.json', recording, { name: 'test', ...options }));
 }
 
 describe('importing with a replay', () => {
@@ -37,7 +37,7 @@ describe('importing with a replay', () => {
       { expect: { city: 'Hotels in Oslo' }, checks: [{ field: 'count' }] },
     ]);
     expect(warnings).toEqual([expect.stringContaining('"count" differed')]);
-    expect((await verify(stage, skill)).passed).toBe(true);
+    expect((await verify(browserEnv, skill)).passed).toBe(true);
     expect((await run(skill, { inputs: { city: 'Rome' } })).output).toEqual({
       city: 'Hotels in Rome',
       count: 'Visitor 4',
@@ -143,7 +143,7 @@ describe('importing with a replay', () => {
     });
     expect(warnings.join()).toContain('untested: click-place-order');
     expect(lintSkill(skill)).toEqual([]);
-    expect((await verify(stage, skill)).passed).toBe(true);
+    expect((await verify(browserEnv, skill)).passed).toBe(true);
     expect(writes()).toEqual([]);
   });
 

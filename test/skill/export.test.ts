@@ -10,9 +10,9 @@ import { packagePath } from '../../engine/package-root.js';
 import type { Skill } from '../../engine/skill/skill.js';
 import { click, executablePath, setScene } from '../browser/scene.js';
 
-const { site, stage, skill, run, writes } = await setScene();
-mkdirSync(join(stage.root, 'node_modules'));
-symlinkSync(packagePath('node_modules/playwright'), join(stage.root, 'node_modules/playwright'));
+const { site, browserEnv, skill, run, writes } = await setScene();
+mkdirSync(join(browserEnv.root, 'node_modules'));
+symlinkSync(packagePath('node_modules/playwright'), join(browserEnv.root, 'node_modules/playwright'));
 
 /** Runs the script in a folder that has Playwright and nothing of Belay. */
 async function runExported(
@@ -20,8 +20,8 @@ async function runExported(
   args: string[] = [],
   env = {},
 ): Promise<{ code: unknown; stdout: string; stderr: string }> {
-  writeFileSync(join(stage.root, 'script.mjs'), exportScript(exported));
-  const options = { cwd: stage.root, env: { ...process.env, BELAY_BROWSER_PATH: await executablePath(), ...env } };
+  writeFileSync(join(browserEnv.root, 'script.mjs'), exportScript(exported));
+  const options = { cwd: browserEnv.root, env: { ...process.env, BELAY_BROWSER_PATH: await executablePath(), ...env } };
   return new Promise((done) =>
     execFile(process.execPath, ['script.mjs', ...args], options, (error, stdout, stderr) =>
       done({ code: error?.code ?? 0, stdout, stderr }),
@@ -96,7 +96,7 @@ describe('an exported script', () => {
     ]);
     const token = site.visits.at(-1)?.body.replace('code=', '') ?? '';
     expect(new TOTP({ secret: seed }).validate({ token, window: 4 })).not.toBeNull();
-    expect(readFileSync(join(stage.root, 'downloads/receipt.txt'), 'utf8')).toBe('Paid');
+    expect(readFileSync(join(browserEnv.root, 'downloads/receipt.txt'), 'utf8')).toBe('Paid');
   });
 
   it("never takes a skill's words for code", () => {

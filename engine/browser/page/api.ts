@@ -49,7 +49,7 @@ export interface LookOptions {
   ignored?: string[];
 }
 
-export interface Sighting {
+export interface Match {
   id: number;
   facts: ElementFacts;
   kind: FieldKind;
@@ -85,7 +85,7 @@ function focused(): Element[] {
 }
 
 /** With no target, looks at the element that has the focus. */
-function look(target: Target | undefined, options: LookOptions): { count: number; sighting?: Sighting } | 'busy' {
+function look(target: Target | undefined, options: LookOptions): { count: number; sighting?: Match } | 'busy' {
   held = undefined;
   const { ignored } = options;
   if (options.patient && activity(STEP_HORIZON_MS, { sinceInput: true, ignored }).pending) return 'busy';
@@ -95,7 +95,7 @@ function look(target: Target | undefined, options: LookOptions): { count: number
   const pointer = options.toAct === 'pointer';
   if (options.patient && !pointer && target && isBehindDialog(element)) return 'busy';
   const hit = pointer ? hitTest(surfaceOf(element)) : {};
-  const sighting: Sighting = {
+  const sighting: Match = {
     id: idOf(element),
     facts: factsOf(element),
     kind: fieldKindOf(element),

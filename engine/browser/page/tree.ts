@@ -17,7 +17,7 @@ import { tidy } from './text.js';
 
 export type Fidelity = 'full' | 'economy' | 'lean';
 
-export interface Candidate {
+export interface ListedControl {
   id: string;
   role: string;
   name: string;
@@ -28,7 +28,7 @@ export interface Candidate {
 
 export interface Tree {
   lines: string[];
-  candidates: Candidate[];
+  candidates: ListedControl[];
   /** The line and id of each iframe, for the caller to fill in. */
   frames: { line: number; id: number; depth: number }[];
 }

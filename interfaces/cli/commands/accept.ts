@@ -31,7 +31,7 @@ async function accept(name: string, options: AcceptOptions & { json?: boolean })
   const project = await openProject(root, process.env, { onProgress: progress });
   try {
     progress(`Replaying ${name}`);
-    const { samples, text } = await acceptAnswers(await project.stage(), skill, files, { ...options, signal });
+    const { samples, text } = await acceptAnswers(await project.browserEnv(), skill, files, { ...options, signal });
     const file = skillPaths(name).contract;
     if (text !== undefined) {
       const edited = new Map(files).set(file, text);

@@ -26,11 +26,11 @@ async function anchorAll(names: string[], options: { json?: boolean }): Promise<
     written.push(...changed.keys());
   };
   try {
-    const stage = await project.stage();
+    const browserEnv = await project.browserEnv();
     const logins = new Set<string>();
     for (const skill of skills) {
       progress(`Replaying ${skill.name}`);
-      const anchors = await takeAnchors(stage, skill, { signal });
+      const anchors = await takeAnchors(browserEnv, skill, { signal });
       if (typeof anchors === 'string') {
         failures.push(`${skill.name}: ${anchors}`);
         continue;
@@ -40,7 +40,7 @@ async function anchorAll(names: string[], options: { json?: boolean }): Promise<
       const site = siteNameOf(skill);
       if (!skill.site?.login || logins.has(site)) continue;
       logins.add(site);
-      const ofLogin = await takeAnchors(stage, skill, { inLogin: true, signal });
+      const ofLogin = await takeAnchors(browserEnv, skill, { inLogin: true, signal });
       if (typeof ofLogin === 'string') failures.push(`The login of ${site}: ${ofLogin}`);
       else await save(siteFiles(site, { ...skill.site, anchors: ofLogin }, files));
     }

@@ -36,9 +36,9 @@ async function logIn(named: string, options: { json?: boolean }): Promise<void> 
   const { root, files } = await openWorkingTree();
   const login = await loginOf(files, named);
   const { account } = login;
-  const saved = await withVisibleBrowser(root, async (stage, { store }) => {
+  const saved = await withVisibleBrowser(root, async (browserEnv, { store }) => {
     const onOpen = (): void => progress(`Log in as ${account} in the browser. It closes by itself once you are in.`);
-    if (!(await logInByHand(stage, login, { signal: interruption(), onOpen }))) return false;
+    if (!(await logInByHand(browserEnv, login, { signal: interruption(), onOpen }))) return false;
     await store.flags.delete(FLAGS.pausedAccount + account);
     return true;
   });

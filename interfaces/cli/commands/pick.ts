@@ -32,8 +32,8 @@ async function pick(name: string, stepId: string, options: Options): Promise<voi
   const onOpen = (): void =>
     progress(`Click the element in the browser, for: ${what}. The page does not get the click.`);
   progress(`Replaying ${name} up to step ${stepId}`);
-  const { skill, target, warnings } = await withVisibleBrowser(root, (stage) =>
-    pickTarget(stage, before, place, { recorded: draft, signal: interruption(), onOpen }),
+  const { skill, target, warnings } = await withVisibleBrowser(root, (browserEnv) =>
+    pickTarget(browserEnv, before, place, { recorded: draft, signal: interruption(), onOpen }),
   );
 
   const changed = isDraft ? inDraft(skillFiles(skill, files)) : skillFiles(skill, files);

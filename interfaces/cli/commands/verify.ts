@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { BrowserEnvironment } from '../../../engine/browser/environment.js';
 import type { RunReport } from '../../../engine/browser/report.js';
-import type { Stage } from '../../../engine/browser/stage.js';
 import { SetupError, UsageError } from '../../../engine/errors.js';
 import type { Watched } from '../../../engine/inspect/inspection.js';
 import type { NearMatch } from '../../../engine/inspect/nearest.js';
@@ -28,7 +28,7 @@ interface SkillResult {
 
 /** `watched` is the session of the first sample that failed, or else of the last. */
 async function verifySkill(
-  stage: Stage,
+  browserEnv: BrowserEnvironment,
   skill: Skill,
   { inspection }: Debugging,
   signal: AbortSignal,
@@ -39,7 +39,7 @@ async function verifySkill(
   let watched: Watched | undefined;
   try {
     for (const one of samplesOf(skill)) {
-      const { passed, runs } = await verify(stage, skill, { times: 1, samples: [one], findStale: true, signal });
+      const { passed, runs } = await verify(browserEnv, skill, { times: 1, samples: [one], findStale: true, signal });
       const sessions = inspection.take(skill.name);
       for (const { sample, report } of runs) {
         const { outcome, output, checks, failure, degraded, untested, durationMs } = report;
@@ -92,7 +92,7 @@ async function verifyAll(names: string[], options: DebugFlags & { json?: boolean
         for (const skill of siteSkills) {
           signal.throwIfAborted();
           progress(`Verifying ${skill.name}`);
-          const { watched, ...result } = await verifySkill(await project.stage(), skill, debugging, signal);
+          const { watched, ...result } = await verifySkill(await project.browserEnv(), skill, debugging, signal);
           const trace = await debugging.saveTrace(watched, skills.length > 1 ? skill.name : undefined);
           results.push({ ...result, trace });
         }

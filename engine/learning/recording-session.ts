@@ -1,8 +1,8 @@
 // One browser session in an agent's hands. It runs each step as a replay would, and writes down what happened.
 
+import type { BrowserEnvironment } from '../browser/environment.js';
 import { type Fidelity, targetFor } from '../browser/observe.js';
 import type { Exchange, StepOutcome } from '../browser/report.js';
-import type { Stage } from '../browser/stage.js';
 import { isWrite } from '../browser/traffic.js';
 import { UsageError } from '../errors.js';
 import { runStep, runSteps } from '../replay/interpreter.js';
@@ -16,16 +16,16 @@ import type { Skill } from '../skill/skill.js';
 import { Target } from '../skill/target.js';
 import { type Artifacts, digestOf } from '../store/artifacts.js';
 import { masked, stepFor } from '../verbs/act.js';
-import { fence } from '../verbs/fence.js';
 import { observeMasked } from '../verbs/observe.js';
 import type { ObservedStep } from '../verbs/planner.js';
+import { quotePage } from '../verbs/quote.js';
 import { describeTraced } from './briefing.js';
 import type { ObservedField } from './observed-field.js';
 import { clip } from './prompts.js';
 import type { ToolResult } from './tool.js';
 import type { TracedStep } from './trace.js';
 
-export interface WorkbenchOptions {
+export interface RecordingOptions {
   inputs: Inputs;
   /** Screenshots are kept there, under `folder`. */
   artifacts: Pick<Artifacts, 'put' | 'putJson'>;
@@ -51,7 +51,7 @@ function describeExchange({ method, url, status, blocked, error }: Exchange): st
   return `${method} ${url} ${blocked ? `blocked (${blocked})` : (status ?? error ?? '')}`.trim();
 }
 
-export class Workbench {
+export class RecordingSession {
   readonly steps: TracedStep[] = [];
   /** The index of the model's turn that is being served. */
   turn?: number;
@@ -59,7 +59,7 @@ export class Workbench {
   constructor(
     private readonly session: Session,
     readonly skill: Skill,
-    private readonly options: WorkbenchOptions,
+    private readonly options: RecordingOptions,
   ) {}
 
   get inputs(): Inputs {
@@ -90,7 +90,7 @@ export class Workbench {
     const more =
       shown.length < lines.length ? `\nThe page goes on. To see more, observe from line ${from + shown.length}.` : '';
     return {
-      text: fence([...head, ...shown].join('\n')) + more,
+      text: quotePage([...head, ...shown].join('\n')) + more,
     };
   }
 
@@ -120,7 +120,7 @@ export class Workbench {
       action: 'extract',
       fields,
     });
-    return { text: fence(clip(describeTraced(traced), MAX_RESULT_LENGTH)), isError: traced.status !== 'ok' };
+    return { text: quotePage(clip(describeTraced(traced), MAX_RESULT_LENGTH)), isError: traced.status !== 'ok' };
   }
 
   runSteps(from: string, through?: string): Promise<ToolResult> {
@@ -219,11 +219,11 @@ export class Workbench {
       refused:
         "A guard refused that step. If it is one of the contract's effects, give its name in `effect`. Otherwise leave it.",
     }[status];
-    const text = [fence(clip(lines.join('\n'), MAX_RESULT_LENGTH)), advice, (await this.observe()).text];
+    const text = [quotePage(clip(lines.join('\n'), MAX_RESULT_LENGTH)), advice, (await this.observe()).text];
     return { text: text.filter(Boolean).join('\n'), isError: status === 'failed' || status === 'refused' };
   }
 
-  /** Runs a step that the workbench made itself. */
+  /** Runs a step that the session made itself. */
   private async runOwn(step: Step): Promise<TracedStep> {
     this.refuseAfterEffect();
     const since = this.session.traffic.length;
@@ -265,10 +265,14 @@ export class Workbench {
   }
 }
 
-export async function openWorkbench(stage: Stage, skill: Skill, options: WorkbenchOptions): Promise<Workbench> {
+export async function openRecordingSession(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  options: RecordingOptions,
+): Promise<RecordingSession> {
   const { inputs, signal } = options;
-  return new Workbench(
-    await openSession(stage, skill, { inputs, effects: { mode: 'stop' }, exploring: true, signal }),
+  return new RecordingSession(
+    await openSession(browserEnv, skill, { inputs, effects: { mode: 'stop' }, exploring: true, signal }),
     skill,
     options,
   );

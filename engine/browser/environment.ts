@@ -30,7 +30,7 @@ export interface Timeouts {
 }
 
 /** Everything that a browser session needs from the process around it. */
-export interface Stage {
+export interface BrowserEnvironment {
   pool: BrowserPool;
   /** Where secrets are read from. */
   env: NodeJS.ProcessEnv;
@@ -55,6 +55,6 @@ const DEFAULT_TIMEOUTS: Timeouts = {
   humanMs: 600_000,
 };
 
-export function timeoutsOf(stage: Stage): Timeouts {
-  return { ...DEFAULT_TIMEOUTS, ...stage.timeouts };
+export function timeoutsOf(browserEnv: BrowserEnvironment): Timeouts {
+  return { ...DEFAULT_TIMEOUTS, ...browserEnv.timeouts };
 }

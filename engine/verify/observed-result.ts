@@ -1,9 +1,9 @@
 // Judges whether a step has done on the new page what it did on the old one.
 
 import { compareRequests, inputsCarried, isWrite, matters } from '../anchors/requests.js';
-import type { Glance } from '../anchors/witness.js';
-import type { Debt } from '../repair/plan.js';
-import type { Achievement, Anchors } from '../skill/anchors.js';
+import type { PageSnapshot } from '../anchors/witness.js';
+import type { PendingResult } from '../repair/plan.js';
+import type { Anchors, ObservedResult } from '../skill/anchors.js';
 import type { Skill } from '../skill/skill.js';
 
 /**
@@ -35,8 +35,8 @@ export function requestsAfter({ playbook, anchors }: Skill, index: number): stri
 export function judgeRequests(old: string[], made: string[]): 'same' | 'moved' | 'missing' | 'conflict' | undefined {
   const wanted = old.filter(matters);
   // Of the requests made while typing, the last is the one that counts.
-  const owed = [...new Set([...wanted.filter(isWrite), ...wanted.slice(-1)])];
-  const verdicts = owed.map((request) => {
+  const needed = [...new Set([...wanted.filter(isWrite), ...wanted.slice(-1)])];
+  const verdicts = needed.map((request) => {
     const found = made.map((now) => compareRequests(request, now));
     return (['same', 'conflict', 'moved'] as const).find((verdict) => found.includes(verdict)) ?? 'missing';
   });
@@ -44,11 +44,11 @@ export function judgeRequests(old: string[], made: string[]): 'same' | 'moved' |
 }
 
 /** Whether what a step used to show is on the page already. */
-export function isShownAlready({ appeared }: Achievement, page: Glance): boolean {
+export function isShownAlready({ appeared }: ObservedResult, page: PageSnapshot): boolean {
   return appeared.length >= 2 && share(appeared, (word) => page.words.has(word)) >= MOSTLY;
 }
 
-export function judge(old: Achievement, before: Glance, after: Glance): Judgement {
+export function judge(old: ObservedResult, before: PageSnapshot, after: PageSnapshot): Judgement {
   const made = after.requests.slice(before.requests.length);
   const requests = judgeRequests(old.requests, made);
   if (requests === 'conflict') return 'contradicted';
@@ -79,14 +79,14 @@ export function judge(old: Achievement, before: Glance, after: Glance): Judgemen
 }
 
 /** A filter on another column also takes rows away, and may leave the same one on top, but it takes away other rows. */
-export function filtersOtherwise({ vanished }: Achievement, before: Glance, after: Glance): boolean {
+export function filtersOtherwise({ vanished }: ObservedResult, before: PageSnapshot, after: PageSnapshot): boolean {
   const figures = vanished.filter((word) => /\d{3}/.test(word) && before.words.has(word));
   const left = figures.filter((word) => after.words.has(word)).length;
   return left >= TELLING_WORDS && figures.length - left >= TELLING_WORDS && left / figures.length > BY_CHANCE;
 }
 
 /** Whether later moves have brought about what a step left undone. A call to a new address does not do that. */
-export function isSettled(old: Achievement, { since, later }: Debt, now: Glance): boolean {
+export function isSettled(old: ObservedResult, { since, later }: PendingResult, now: PageSnapshot): boolean {
   const made = now.requests.slice(since.requests.length);
   const familiar = made.filter((request) => later.some((known) => compareRequests(known, request) === 'same'));
   const isElsewhere =
