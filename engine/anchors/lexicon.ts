@@ -74,6 +74,22 @@ export const FILLER_WORDS = new Set(
 /** In the name of an effect these add nothing: to "place an order" is to order. */
 export const LIGHT_WORDS = new Set('place submit make jetzt realizar hacer ahora passer maintenant'.split(' '));
 
+/** Buttons that close an overlay. Those that agree to least come first. */
+export const DISMISSALS = [
+  /\b(reject|decline|refuse|necessary|essential|no,? thanks?|not now|later|skip|ablehnen|refuser|rechazar|rifiuta)/i,
+  /\b(close|dismiss|got it|understood|schlie(ß|ss)en|fermer|cerrar|chiudi)|^[×✕✖x]$/i,
+  /\b(ok|okay|continue|accept|agree|allow|akzeptieren|accepter|aceptar|accetta)/i,
+];
+export const GOES_ON =
+  /\b(continue|next|proceed|start|begin|enter|show|more|advanced|expand|open|edit|try|enable|unlock|weiter|continuer|continuar)\b/i;
+export const APPLIES =
+  /\b(apply|search|go|find|filter|run|execute|update|refresh|show|done|ok|submit|confirm|calculate|get|continue|next)\b/i;
+export const CONFIRMS = /^(ok|okay|apply|done|confirm|select|choose|set)\b/i;
+/** An icon has no name to be judged by, but its classes often say what it does. */
+export const DESTROYS = /delete|remove|trash|destroy/i;
+/** The search never adds a click on these. */
+export const UNDOES = /\b(log|sign) ?(out|off)\b|\b(reset|clear|cancel|undo|back)\b/i;
+
 export function areSynonyms(a: string, b: string): boolean {
   return [...(groups.get(a) ?? [])].some((group) => groups.get(b)?.has(group));
 }

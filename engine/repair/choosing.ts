@@ -8,6 +8,7 @@ import { hasTrait, type Step } from '../skill/playbook.js';
 import { type Asking, readsAsEffect } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 import { isRuledOut, rank } from './re-anchor.js';
+import { COST } from './weights.js';
 
 /** A list that became a row of radio buttons or chips: the one that says the value is clicked. */
 export async function choosingByClick({ scene, controls }: Asking, step: Step): Promise<Option[]> {
@@ -31,7 +32,7 @@ export async function choosingByClick({ scene, controls }: Asking, step: Step): 
       change: 'reworked',
       steps,
       covers: 1,
-      cost: 2,
+      cost: COST.listToButtons,
       trust: 'likely',
       note: `the list is now a choice of ${role} controls`,
     },
@@ -58,7 +59,8 @@ export async function choosingFromSelect(mending: Case, { scene, controls, plan,
       const steps: Step[] = target ? [{ id: pick.id, intent: pick.intent, action: 'select', target, value }] : [];
       const trust = rank(anchor, [list])[0]?.trust ?? 'likely';
       const note = `the choice is now made in ${describeElement(list.fingerprint)}`;
-      if (target) options.push({ change: 'reworked', steps, covers: offset + 1, cost: 0.4, trust, note });
+      if (target)
+        options.push({ change: 'reworked', steps, covers: offset + 1, cost: COST.widgetToSelect, trust, note });
     }
   }
   return options;

@@ -10,6 +10,7 @@ import { isChoice } from '../verify/substitute.js';
 import { type Asking, isDismissal } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 import { canDo, isTrusted, type Ranked, rank } from './re-anchor.js';
+import { COST } from './weights.js';
 
 export function dropping(
   mending: Case,
@@ -38,17 +39,18 @@ export function dropping(
 
   // A button that seemed to do nothing may do what cannot be seen, such as copying.
   if (isField(element) || (!achieved.changed && !/^(button|link|menuitem)$/.test(element.role)))
-    return drop(hasSuccessor ? 2.5 : 1.5, 'it changed nothing by itself');
+    return drop(COST.drop.idle[hasSuccessor ? 1 : 0], 'it changed nothing by itself');
   if (isShownAlready(achieved, now) && (forNext.length > 0 || !next.element)) {
     const isClear = (nextIsThere || !next.element) && (mending.brokenAt === step.id || !hasSuccessor);
-    return drop(isClear ? 0.3 : 2.5, 'the page shows its result without it');
+    return drop(COST.drop.resultShown[isClear ? 0 : 1], 'the page shows its result without it');
   }
-  if (next.fresh && nextIsThere) return drop(hasSuccessor ? 3 : 1.5, 'what it opened is there without it');
+  if (next.fresh && nextIsThere)
+    return drop(COST.drop.alreadyOpen[hasSuccessor ? 1 : 0], 'what it opened is there without it');
   // The cross on one item of a list removes that item, and is no way out of an overlay.
   const dismisses = isDismissal(labelsShown(element)[0] ?? '') && !(element.text.length <= 1 && element.ordinal >= 0);
   if (!calls && !hasSuccessor && achieved.appeared.length === 0 && dismisses) {
     const note = `${describeElement(element)} is not always there`;
-    return [{ change: 'reworked', steps: [{ ...step, optional: true }], covers: 1, cost: 2, note }];
+    return [{ change: 'reworked', steps: [{ ...step, optional: true }], covers: 1, cost: COST.madeOptional, note }];
   }
-  return calls && !hasSuccessor ? drop(4, 'its request is made without it') : [];
+  return calls && !hasSuccessor ? drop(COST.drop.requestMade, 'its request is made without it') : [];
 }

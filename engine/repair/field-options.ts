@@ -20,19 +20,13 @@ import type { StepWith } from '../skill/playbook.js';
 import { isCaptioned } from '../verify/probing.js';
 import type { Case, Option } from './plan.js';
 import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';
+import { COST, LIMIT, SCORE } from './weights.js';
 
 interface Found {
   field: Field;
   place: Ranked;
 }
 
-/** Where the value is known, a rewritten page may share little else with the old one. */
-const LEAST_SCORE_WITH_VALUE = 0.1;
-/** An input is repeated in many places, so finding it says little. */
-const LEAST_SCORE_FOR_ECHO = 0.25;
-const LEAST_SCORE_WITHOUT_VALUE = 0.6;
-const BETTER_PLACE_MARGIN = 0.15;
-const MOST_PLACES = 2;
 /** A separator, and the first word after it. */
 const REMARK = /(?: [-–—·•|] | \(|[,;] )\p{L}+/gu;
 
@@ -67,7 +61,7 @@ function isOutranked(place: Ranked, all: Ranked[]): boolean {
     (other) =>
       !areNested(other.element, place.element) &&
       ((isTrusted(other) && !isTrusted(place)) ||
-        other.score > Math.max(place.score + BETTER_PLACE_MARGIN, LEAST_SCORE_WITHOUT_VALUE)),
+        other.score > Math.max(place.score + SCORE.betterPlaceMargin, SCORE.leastWithoutValue)),
   );
 }
 
@@ -101,8 +95,7 @@ async function findValue(
   const isWrapper = (outer: Candidate): boolean =>
     !(old.role && outer.fingerprint.role === old.role) &&
     fitting.some((inner) => inner.frame === outer.frame && inner.ancestors.includes(outer.id));
-  const least =
-    expected === undefined ? LEAST_SCORE_WITHOUT_VALUE : isEcho ? LEAST_SCORE_FOR_ECHO : LEAST_SCORE_WITH_VALUE;
+  const least = expected === undefined ? SCORE.leastWithoutValue : isEcho ? SCORE.leastForEcho : SCORE.leastWithValue;
   // A place under another caption must answer a second case, which says more than a score or an id.
   const needsSecondCase = ({ element }: Ranked): boolean =>
     isCaptioned(field) && !old.text.includes('{{') && !saysTheSame(old, element.fingerprint, 'read');
@@ -118,7 +111,9 @@ async function findValue(
   );
 
   const found: Found[] = [];
-  for (const place of places.filter(({ trust }) => expected !== undefined || trust !== 'tied').slice(0, MOST_PLACES)) {
+  for (const place of places
+    .filter(({ trust }) => expected !== undefined || trust !== 'tied')
+    .slice(0, LIMIT.fieldPlaces)) {
     const target = await targetOfCandidate(scene, place.element, 'read');
     const reading = expected === undefined ? field : readingOf(place.element, field, expected);
     const mayBeSeveral = field.target.nth === 0 && target?.css && !target.css.startsWith('#');
@@ -219,8 +214,8 @@ async function findList(
     anchor,
     holders,
     'read',
-    first === undefined ? LEAST_SCORE_WITHOUT_VALUE : LEAST_SCORE_WITH_VALUE,
-  ).slice(0, MOST_PLACES)) {
+    first === undefined ? SCORE.leastWithoutValue : SCORE.leastWithValue,
+  ).slice(0, LIMIT.fieldPlaces)) {
     // The item itself may have lost to one of its parts.
     for (const element of holders.filter((holder) => areNested(holder, place.element))) {
       const target = await (field.table ? targetOfCandidate(scene, element, 'read') : targetOfList(scene, element));
@@ -253,7 +248,9 @@ export async function fieldOptions(
   broken: string[],
 ): Promise<Option[]> {
   const texts = await survey(scene, 'texts');
-  let options: Option[] = [{ change: 're-anchored', steps: [step], covers: 1, cost: 0.5, note: '', doubtedFields: [] }];
+  let options: Option[] = [
+    { change: 're-anchored', steps: [step], covers: 1, cost: COST.newFieldPlace, note: '', doubtedFields: [] },
+  ];
   for (const name of broken) {
     const [field, anchor] = [step.fields[name], mending.skill.anchors.steps[step.id]?.fields?.[name]];
     if (!field || !anchor) return [];

@@ -32,6 +32,7 @@ import {
 } from './corroborate.js';
 import type { Case, Option, Plan } from './plan.js';
 import { type Budget, search } from './search.js';
+import { LIMIT } from './weights.js';
 
 export interface Attempt {
   rung: string;
@@ -54,9 +55,6 @@ export interface MendOptions {
   budget?: Partial<Budget>;
 }
 
-const DEFAULT_BUDGET: Budget = { timeMs: 90_000, moves: 60 };
-/** A fault that shows on every other load may not show in the first search. */
-const MOST_SEARCHES = 4;
 const MOST_ATTEMPTS_TOLD = 12;
 const MOST_NOTES = 3;
 const NO_ANCHORS = 'These steps have no anchors to find their targets by. Once they work again, run: belay anchor';
@@ -171,9 +169,9 @@ async function mendSteps(
 ): Promise<Fix | undefined> {
   const { signal, onProgress } = options;
   if (Object.keys(mending.skill.anchors.steps).length === 0) tried.push({ rung: 're-anchor', summary: NO_ANCHORS });
-  const budget = { ...DEFAULT_BUDGET, ...options.budget };
+  const budget = { timeMs: LIMIT.timeMs, moves: LIMIT.moves, ...options.budget };
   const deadline = performance.now() + budget.timeMs;
-  for (let round = 0; round < MOST_SEARCHES; round += 1) {
+  for (let round = 0; round < LIMIT.searches; round += 1) {
     const fix = await search<Fix | { unbroken: true }>({
       browserEnv,
       mending,
@@ -193,7 +191,7 @@ async function mendSteps(
   }
   tried.push({
     rung: 'search',
-    summary: `The fault did not show in ${MOST_SEARCHES} visits, so there was nothing to look at.`,
+    summary: `The fault did not show in ${LIMIT.searches} visits, so there was nothing to look at.`,
   });
   return undefined;
 }

@@ -8,9 +8,7 @@ import { fill, withPlaceholders } from '../skill/placeholders.js';
 import type { StepWith } from '../skill/playbook.js';
 import { readsAsEffect, resolved } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
-
-const MOST_PAGES_ABOVE = 2;
-const MOST_LINKS = 5;
+import { COST, LIMIT } from './weights.js';
 
 async function linksOn(session: Session): Promise<Map<string, string>> {
   const here = session.page.url();
@@ -34,7 +32,7 @@ export async function movedPageOptions(
 ): Promise<Option[]> {
   const old = new URL(fill(step.url, session), mending.skill.contract.url);
   const above = [...new Set([new URL('..', old).href, new URL('.', old).href, new URL('/', old).href])].slice(
-    -MOST_PAGES_ABOVE,
+    -LIMIT.pagesAbove,
   );
   const links = new Map<string, string>();
   for (const url of [old.href, ...above]) {
@@ -50,7 +48,7 @@ export async function movedPageOptions(
   return [...links]
     .filter(([address]) => new URL(address).pathname !== old.pathname)
     .sort((a, b) => promise(b) - promise(a))
-    .slice(0, MOST_LINKS)
+    .slice(0, LIMIT.links)
     .map(([address], place) => {
       const url =
         withPlaceholders(address, session.inputs) +
@@ -59,7 +57,7 @@ export async function movedPageOptions(
         change: 'reworked',
         steps: [{ ...step, url }],
         covers: 1,
-        cost: 1 + place,
+        cost: COST.movedPage + place,
         note: `the page moved to ${url}`,
       };
     });

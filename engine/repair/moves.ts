@@ -1,5 +1,6 @@
 // The harmless moves that the search may add: dismiss an overlay, open a menu or tab, go on, or apply what was entered.
 
+import { APPLIES, CONFIRMS, DESTROYS, DISMISSALS, GOES_ON, UNDOES } from '../anchors/lexicon.js';
 import { isField, isIcon, labelsShown } from '../anchors/likeness.js';
 import { wasThereBefore } from '../anchors/look-alike.js';
 import { isWrite } from '../anchors/requests.js';
@@ -11,26 +12,7 @@ import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { fillAll } from '../skill/placeholders.js';
 import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import type { Option, Plan } from './plan.js';
-
-/** The answer that gives away least comes first. */
-const DISMISSALS = [
-  /\b(reject|decline|refuse|necessary|essential|no,? thanks?|not now|later|skip|ablehnen|refuser|rechazar|rifiuta)/i,
-  /\b(close|dismiss|got it|understood|schlie(ß|ss)en|fermer|cerrar|chiudi)|^[×✕✖x]$/i,
-  /\b(ok|okay|continue|accept|agree|allow|akzeptieren|accepter|aceptar|accetta)/i,
-];
-const GOES_ON =
-  /\b(continue|next|proceed|start|begin|enter|show|more|advanced|expand|open|edit|try|enable|unlock|weiter|continuer|continuar)\b/i;
-const APPLIES =
-  /\b(apply|search|go|find|filter|run|execute|update|refresh|show|done|ok|submit|confirm|calculate|get|continue|next)\b/i;
-const CONFIRMS = /^(ok|okay|apply|done|confirm|select|choose|set)\b/i;
-/** An icon has no name to be judged by, but its classes often say what it does. */
-const DESTROYS = /delete|remove|trash|destroy/i;
-const NEVER = /\b(log|sign) ?(out|off)\b|\b(reset|clear|cancel|undo|back)\b/i;
-/** A longer text is a panel that listens for clicks, and not a control. */
-const LONGEST_COMMAND = 50;
-/** A picker's entries lie some eight levels below what holds its buttons too. */
-const NEAR_IN_TREE = 0.2;
-const MOST_MOVES = [6, 2, 1];
+import { CLICK_POINTS, COST, LIMIT } from './weights.js';
 
 export interface Situation {
   scene: Scene;
@@ -82,7 +64,7 @@ function isClickable(element: Candidate): boolean {
     !element.disabled &&
     element.signs.length > 0 &&
     /click|check/.test(element.actions[0] ?? '') &&
-    element.fingerprint.text.length <= LONGEST_COMMAND
+    element.fingerprint.text.length <= LIMIT.commandLength
   );
 }
 
@@ -138,7 +120,7 @@ export async function dismissals(situation: Situation, layer: number | undefined
     .sort((a, b) => order(a) - order(b))
     .slice(0, 4);
   const options = best.map((element, place) =>
-    clicking(situation, element, 'Dismiss the overlay with', 1 + place, true),
+    clicking(situation, element, 'Dismiss the overlay with', COST.dismiss + place, true),
   );
   return (await Promise.all(options)).flat();
 }
@@ -150,7 +132,7 @@ export async function confirmations(situation: Situation): Promise<Option[]> {
   const target = last && !last.optional && targetOf(last);
   const [used] = target ? await findCandidates(scene, fillAll(target, scene)) : [];
   const isInPopUp = (button: Candidate, entry: Candidate): boolean =>
-    closeness(entry, button) >= NEAR_IN_TREE && !wasThereBefore(button.fingerprint, situation.anchor.known);
+    closeness(entry, button) >= LIMIT.nearInTree && !wasThereBefore(button.fingerprint, situation.anchor.known);
   if (!used) return [];
   const buttons = controls.filter(
     (element) =>
@@ -162,7 +144,7 @@ export async function confirmations(situation: Situation): Promise<Option[]> {
   );
   const options = buttons
     .slice(0, 2)
-    .map((element, place) => clicking(situation, element, 'Confirm with', 0.8 + place));
+    .map((element, place) => clicking(situation, element, 'Confirm with', COST.confirm + place));
   return (await Promise.all(options)).flat();
 }
 
@@ -172,20 +154,21 @@ function closeness(a: Candidate, b: Candidate): number {
   return steps < 0 ? 0 : 1 / (1 + steps / 2);
 }
 
-function promise({ plan, anchor, outOfReach, opened }: Situation, element: Candidate): number {
+/** How likely a click on the element is to help. With 0 it is not tried. */
+function pointsOf({ plan, anchor, outOfReach, opened }: Situation, element: Candidate): number {
   const label = labelShown(element);
   const isNew =
     !wasThereBefore(element.fingerprint, anchor.known) || (!!element.fingerprint.fresh && !element.fingerprint.text);
-  const owes = plan.pendingResults.length > 0;
-  const owesWrite = plan.pendingResults.some((pending) => pending.anchor.achieved?.requests.some(isWrite));
+  const isPending = plan.pendingResults.length > 0;
+  const isWritePending = plan.pendingResults.some((pending) => pending.anchor.achieved?.requests.some(isWrite));
   const chooses = /^(option|treeitem|menuitemradio|menuitemcheckbox)$/.test(element.fingerprint.role) && !element.opens;
   const { name, classes, attributes, hint } = element.fingerprint;
   if ((!name || isIcon(element.fingerprint)) && DESTROYS.test([...classes, attributes.icon, hint].join(' '))) return 0;
-  if (chooses || NEVER.test(label) || (readsAsEffect(element) && !owesWrite) || element.checked) return 0;
+  if (chooses || UNDOES.test(label) || (readsAsEffect(element) && !isWritePending) || element.checked) return 0;
   // What a column's header opens acts on that column.
   const [{ column }, old] = [element.fingerprint, anchor.element];
   if (column && old?.column && isField(old) && textLikeness(old.column, column) === 0) return 0;
-  if (element.actions[0] === 'check') return isNew && element.fingerprint.role === 'checkbox' && !owes ? 1 : 0;
+  if (element.actions[0] === 'check') return isNew && element.fingerprint.role === 'checkbox' && !isPending ? 1 : 0;
 
   const opensIt = outOfReach.some(
     (hidden) =>
@@ -194,7 +177,7 @@ function promise({ plan, anchor, outOfReach, opened }: Situation, element: Candi
         (id) => element.controls.includes(id) || (id === element.id && element.fingerprint.text.length < 30),
       ),
   );
-  const applies = owes && APPLIES.test(label);
+  const applies = isPending && APPLIES.test(label);
   // An arrow that opened a submenu may have merged with the entry that it stood beside.
   const wasBeside = !!opened && label !== '' && [anchor.element?.label, anchor.element?.row].includes(label);
   if (!isNew && !element.opens && !opensIt && !applies && !wasBeside) return 0;
@@ -203,19 +186,21 @@ function promise({ plan, anchor, outOfReach, opened }: Situation, element: Candi
   const isChrome = element.fingerprint.path.some((part) => /^(nav|header|footer)\b/.test(part));
   if (leaves && isChrome && plan.steps.some((step) => 'value' in step)) return 0;
   const wanted = anchor.element ? wordsOf([...labelsShown(anchor.element), ...anchor.element.context].join(' ')) : [];
-  return (
-    5 * Number(opensIt) +
-    3 * Number(applies) +
-    4 * Number(wasBeside) +
-    3 * Math.max(0, ...outOfReach.map((hidden) => closeness(element, hidden))) +
-    2 * Number(isNew) +
-    2 * coverage(wordsOf(label), wanted) +
-    1.5 * Number(element.opens && !owes && !outOfReach.some(({ disabled }) => disabled)) +
-    2.5 * Number(!!element.fingerprint.fresh) +
-    1.5 * Number(GOES_ON.test(label)) +
-    Number(element.fingerprint.role === 'button') -
-    Number(!!element.fingerprint.attributes.href)
-  );
+  const signs: Record<keyof typeof CLICK_POINTS, number | boolean> = {
+    opensTarget: opensIt,
+    applies,
+    wasBeside,
+    nearTarget: Math.max(0, ...outOfReach.map((hidden) => closeness(element, hidden))),
+    isNew,
+    sharesWords: coverage(wordsOf(label), wanted),
+    opensSomething: element.opens && !isPending && !outOfReach.some(({ disabled }) => disabled),
+    justAppeared: !!element.fingerprint.fresh,
+    goesOn: GOES_ON.test(label),
+    button: element.fingerprint.role === 'button',
+    link: !!element.fingerprint.attributes.href,
+  };
+  const names = Object.keys(signs) as (keyof typeof signs)[];
+  return names.reduce((sum, name) => sum + CLICK_POINTS[name] * Number(signs[name]), 0);
 }
 
 /** Rows and menus may show their controls only under the pointer. */
@@ -225,13 +210,13 @@ async function hovering({ scene, plan, outOfReach: [hidden], freeId }: Situation
   if (!hidden || !target) return [];
   const intent = `Point at what holds "${labelShown(hidden)}"`;
   const steps: Step[] = [{ id: freeId('hover'), intent, action: 'hover', target }];
-  return [{ change: 'added', steps, covers: 0, cost: 4, note: `a new step is needed (${intent})` }];
+  return [{ change: 'added', steps, covers: 0, cost: COST.hover, note: `a new step is needed (${intent})` }];
 }
 
 function pressingEnter({ plan, freeId }: Situation): Option[] {
   if (plan.pendingResults.length === 0 || !hasTrait(plan.steps.at(-1), 'typesText')) return [];
   const steps: Step[] = [{ id: freeId('press-enter'), intent: 'Press Enter', action: 'press', key: 'Enter' }];
-  return [{ change: 'added', steps, covers: 0, cost: 3, note: 'a new step is needed (Press Enter)' }];
+  return [{ change: 'added', steps, covers: 0, cost: COST.pressEnter, note: 'a new step is needed (Press Enter)' }];
 }
 
 export async function openings(situation: Situation): Promise<Option[]> {
@@ -241,17 +226,19 @@ export async function openings(situation: Situation): Promise<Option[]> {
     situation.opened?.role === 'option' && visible && !disabled && opens && actions.includes('click');
   const ranked = controls
     .filter((element) => isClickable(element) || opensChoices(element))
-    .map((element) => ({ element, promise: promise(situation, element) }))
+    .map((element) => ({ element, points: pointsOf(situation, element) }))
     // A second move must follow from the first: it is on what that opened, or brings about a pending result.
     .filter(
-      ({ element, promise }) => promise > 0 && (plan.moves === 0 || element.fresh || plan.pendingResults.length > 0),
+      ({ element, points }) => points > 0 && (plan.moves === 0 || element.fresh || plan.pendingResults.length > 0),
     )
-    .sort((a, b) => b.promise - a.promise)
-    .slice(0, MOST_MOVES[plan.moves] ?? 0);
-  const options = ranked.map(({ element, promise }, place) => {
+    .sort((a, b) => b.points - a.points)
+    .slice(0, LIMIT.addedClicks[plan.moves] ?? 0);
+  const options = ranked.map(({ element, points }, place) => {
     const verb = element.actions[0] === 'check' ? 'Tick' : element.opens ? 'Open' : 'Click';
     const passing = element.layer !== undefined && isDismissal(labelShown(element)) && plan.pendingResults.length === 0;
-    return clicking(situation, element, verb, Math.max(1.5, 6 - 0.4 * promise) + 0.4 * place + plan.moves, passing);
+    const { most, least, perPoint, perPlace } = COST.addedClick;
+    const cost = Math.max(least, most - perPoint * points) + perPlace * place + plan.moves;
+    return clicking(situation, element, verb, cost, passing);
   });
   return (await Promise.all([...options, hovering(situation), pressingEnter(situation)]))
     .flat()

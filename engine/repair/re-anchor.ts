@@ -16,6 +16,7 @@ import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
 import { riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
+import { LIMIT, SCORE } from './weights.js';
 
 /**
  * named: called the same, in the same place. keyed: it keeps an id or a field name, or is called nearly the same.
@@ -29,22 +30,10 @@ export interface Ranked extends Likeness {
   trust: Trust;
 }
 
-/** Set on the drift corpus and on seed 1 of the generated redesigns. */
-const LEAST_SCORE = 0.3;
-const SAME_LAYOUT = 0.45;
-const CLEAR_MARGIN = 0.04;
-const SAME_MEANING = 0.9;
-const NEAR_MEANING = 0.7;
-/** A heading may say the same as the link that leads to it. */
-const INERT_PENALTY = 0.1;
-/** A toolbar or menu that listens for its entries' clicks resembles any of them, and would stand in their way. */
-const HOLDER_PENALTY = 0.2;
-const HOLDER_SIZE = 8;
-
 /** Every word of each name has its counterpart in the other: "Complete purchase" for "Place order", not "Save order". */
 export function saysTheSame(old: Fingerprint, now: Fingerprint, use: Use): boolean {
   const [[before = ''], [after = '']] = [labelsShown(old, use), labelsShown(now, use)];
-  const agree = (a: string[], b: string[]): boolean => Math.min(coverage(a, b), coverage(b, a)) >= NEAR_MEANING;
+  const agree = (a: string[], b: string[]): boolean => Math.min(coverage(a, b), coverage(b, a)) >= SCORE.nearLabel;
   if (agree(wordsOf(before), wordsOf(after))) return true;
   const gist = (name: string): string[] => wordsOf(name).filter((word) => !LIGHT_WORDS.has(word));
   const risk = use === 'act' ? riskOfQuestion(before) : undefined;
@@ -56,10 +45,10 @@ function isToggle({ role }: Fingerprint): boolean {
 }
 
 function isInSamePlace(old: Fingerprint, now: Fingerprint): boolean {
-  const sameColumn = !old.column || !now.column || textLikeness(old.column, now.column) >= NEAR_MEANING;
+  const sameColumn = !old.column || !now.column || textLikeness(old.column, now.column) >= SCORE.nearLabel;
   // A page with a new title is still one place. A section with a new heading may be another.
   const isUnsectioned = now.context.length === 0 || (!!old.topLevel && !!now.topLevel);
-  return sameColumn && (isUnsectioned || (contextLikeness(old, now) ?? 1) >= 0.5);
+  return sameColumn && (isUnsectioned || (contextLikeness(old, now) ?? 1) >= SCORE.sameHeading);
 }
 
 /** A field that has taken its section's heading into its name: "Address" under "Billing" is now "Billing address". */
@@ -72,7 +61,7 @@ function namesItsPlace(old: Fingerprint, now: Fingerprint): boolean {
 
 function trustOf(old: Fingerprint, now: Fingerprint, { meaning, sameKey }: Likeness, use: Use): Trust {
   const inPlace = isInSamePlace(old, now);
-  if (meaning >= SAME_MEANING && (inPlace || sameKey)) return 'named';
+  if (meaning >= SCORE.sameLabel && (inPlace || sameKey)) return 'named';
   // A look-alike may inherit an id with its place. A field's name, a link and a test id say what the thing is for.
   const isOnlyTheId = use === 'act' && !likeness({ ...old, attributes: { ...old.attributes, id: '' } }, now).sameKey;
   const isNearlyNamed = (inPlace && saysTheSame(old, now, use)) || (use === 'act' && namesItsPlace(old, now));
@@ -104,7 +93,7 @@ export function isRuledOut({ element: old, rivals = [], known }: Anchor, now: Fi
   const { meaning, sameKey } = likeness(old, now, use);
   // An icon borrows the words beside it, and the element that shows them does not thereby become the icon.
   if (use === 'act' && isIcon(old) && !isIcon(now) && !sameKey && wasThereBefore(now, known, use)) return true;
-  const enough = old.fresh && now.fresh ? NEAR_MEANING : SAME_MEANING;
+  const enough = old.fresh && now.fresh ? SCORE.nearLabel : SCORE.sameLabel;
   return meaning < enough && !sameKey && wasThereBefore(now, known, use);
 }
 
@@ -115,12 +104,17 @@ function onlySaysIt(old: Fingerprint, { reacts, fingerprint: { role } }: Candida
 
 function penaltyOf(old: Fingerprint, { reacts, signs, fingerprint: now }: Candidate): number {
   const [was, is] = [old, now].map(({ box }) => box[2] * box[3]) as [number, number];
-  const isHolder = !now.role && String(signs) === 'listener' && is > HOLDER_SIZE * was && now.text !== old.text;
-  return isHolder ? HOLDER_PENALTY : reacts ? 0 : INERT_PENALTY;
+  const isHolder = !now.role && String(signs) === 'listener' && is > LIMIT.holderSize * was && now.text !== old.text;
+  return isHolder ? SCORE.holderPenalty : reacts ? 0 : SCORE.inertPenalty;
 }
 
 /** The elements that may be the recorded one, best first. Of an element and its parts, only the best is given. */
-export function rank(anchor: Anchor, elements: Candidate[], use: Use = 'act', leastScore = LEAST_SCORE): Ranked[] {
+export function rank(
+  anchor: Anchor,
+  elements: Candidate[],
+  use: Use = 'act',
+  leastScore: number = SCORE.least,
+): Ranked[] {
   const old = anchor.element;
   if (!old) return [];
   // A page has few fields, so one that nothing rules out is worth a trial, which it must then pass.
@@ -137,7 +131,7 @@ export function rank(anchor: Anchor, elements: Candidate[], use: Use = 'act', le
     .filter(
       ({ score, layout, trust, element }) =>
         (score >= leastScore ||
-          (layout >= SAME_LAYOUT && leastScore <= LEAST_SCORE) ||
+          (layout >= SCORE.sameLayout && leastScore <= SCORE.least) ||
           trust !== 'likely' ||
           isSameKind(element)) &&
         !isRuledOut(anchor, element.fingerprint, use),
@@ -150,7 +144,7 @@ export function rank(anchor: Anchor, elements: Candidate[], use: Use = 'act', le
   const isRival = (mine: Ranked, other: Ranked): boolean =>
     other !== mine &&
     other.element.typable === mine.element.typable &&
-    other.score > mine.score - CLEAR_MARGIN &&
+    other.score > mine.score - SCORE.clearMargin &&
     (other.trust !== 'likely' || mine.trust === 'likely');
   return distinct.map((entry) =>
     distinct.some((other) => isRival(entry, other)) ? { ...entry, trust: 'tied' } : entry,

@@ -11,6 +11,7 @@ import { openings } from './moves.js';
 import { anchorAt, type Case, type Option, type Plan } from './plan.js';
 import { stepOptions } from './step-options.js';
 import { Walker } from './walker.js';
+import { COST, LIMIT, SEARCH } from './weights.js';
 
 export interface Budget {
   timeMs: number;
@@ -34,22 +35,6 @@ interface Entry {
   option?: Option;
   cost: number;
 }
-
-/** Getting one step further is worth about one guess, so the search goes deep before it goes wide. */
-const PROGRESS = 3.5;
-/** Looking for other ways round a step that works as written is the last thing to try. */
-const SECOND_THOUGHTS = 3;
-/** Plans that cost this much more than the furthest one got are guesses upon guesses. */
-const MOST_GUESSING = 12;
-
-/** Options are tried best first, so after this many with no step gained the rest are hopeless. */
-const MOST_MOVES_STUCK = 20;
-
-/** What the best of the weakly supported targets costs. */
-const LIKELY_TURN = 2.5;
-
-/** Going back to an earlier state costs a replay, so of two near equals the one at hand goes first. */
-const AT_HAND = 2;
 
 const START: Plan = {
   steps: [],
@@ -95,7 +80,7 @@ function asWritten(step: Step): Option {
 }
 
 function isLikelyTurn({ plan, option }: Entry): boolean {
-  return !!option?.trust && option.cost <= LIKELY_TURN && plan.taken.every(({ change }) => change !== 'added');
+  return !!option?.trust && option.cost <= SEARCH.likelyTarget && plan.taken.every(({ change }) => change !== 'added');
 }
 
 function isBeyondDoubt(next: Plan, plan: Plan, { change, steps }: Option): boolean {
@@ -125,18 +110,20 @@ export async function search<Fix>({
     // Nothing is read, and no effect is neared, while an earlier step's result is still pending.
     const waits = plan.pendingResults.length > 0 && (!step || hasTrait(step, 'reads') || !!step.effect);
     const isSuspect = waits || step?.id === mending.brokenAt;
-    if (step && !waits) queue.push({ plan, option: asWritten(step), cost: plan.cost + (isSuspect ? 0.4 : 0) });
-    queue.push({ plan, cost: plan.cost + (isSuspect && !hasTrait(step, 'opensAddress') ? 0 : SECOND_THOUGHTS) });
+    if (step && !waits)
+      queue.push({ plan, option: asWritten(step), cost: plan.cost + (isSuspect ? COST.failedStep : 0) });
+    queue.push({ plan, cost: plan.cost + (isSuspect && !hasTrait(step, 'opensAddress') ? 0 : COST.secondLook) });
   };
 
-  const priority = ({ plan, cost }: Entry): number => cost - PROGRESS * plan.index - (walker.isAt(plan) ? AT_HAND : 0);
+  const priority = ({ plan, cost }: Entry): number =>
+    cost - SEARCH.progress * plan.index - (walker.isAt(plan) ? SEARCH.atHand : 0);
 
   reach(START);
   try {
     while (queue.length > 0 && moves < budget.moves && hasTime()) {
-      if (moves >= movesThen + MOST_MOVES_STUCK) {
+      if (moves >= movesThen + LIMIT.movesStuck) {
         // A wrong turn early on can lead far. Before giving up, the likely turns that were passed over get theirs.
-        [queue, movesThen] = [queue.filter(isLikelyTurn), moves - MOST_MOVES_STUCK / 2];
+        [queue, movesThen] = [queue.filter(isLikelyTurn), moves - LIMIT.movesStuck / 2];
         if (queue.length === 0) break;
       }
       const entry = queue.sort((a, b) => priority(b) - priority(a)).pop() as Entry;
@@ -151,7 +138,9 @@ export async function search<Fix>({
       if (!option) {
         const session = await walker.goTo(plan);
         const options = session ? await optionsAt(mending, walker, session, plan) : [];
-        const affordable = options.filter(({ cost }) => plan.cost + cost < MOST_GUESSING + plan.index * 1.5);
+        const affordable = options.filter(
+          ({ cost }) => plan.cost + cost < SEARCH.mostCost + plan.index * SEARCH.perStep,
+        );
         queue.push(...affordable.map((one) => ({ plan, option: one, cost: entry.cost + one.cost })));
         continue;
       }

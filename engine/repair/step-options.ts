@@ -13,13 +13,7 @@ import { dropping } from './dropping.js';
 import { type Asking, confirmations, dismissals, openings, readsAsEffect } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 import { canDo, isTrusted, type Ranked, rank } from './re-anchor.js';
-
-const TRUST_COST = { named: 0.5, keyed: 0.8, likely: 2, tied: 3.5 };
-const MOST_CANDIDATES = 3;
-/** Called so nearly what the old control was that a word which reads as an effect was part of it, or stood beside it. */
-const SAME_COMMAND = 0.85;
-/** A hidden element has no place or surroundings to compare, and only suggests where to look. */
-const LEAST_HIDDEN_SCORE = 0.2;
+import { COST, LIMIT, SCORE } from './weights.js';
 
 /** The step as it must be written for this kind of control. */
 function reworked(step: Step, { actions, fingerprint }: Candidate): Step {
@@ -39,13 +33,13 @@ async function reAnchoring({ scene, anchor }: Asking, step: Step, ranked: Ranked
   const note = describeChange(anchor.element, element.fingerprint);
   const isGuessedWidget = changed.action !== step.action && element.fingerprint.tag !== 'select';
   const cost =
-    TRUST_COST[trust] + place + Number(isGuessedWidget) + (isTrusted(ranked) ? 0 : 1 - score - ranked.meaning / 2);
+    COST.trust[trust] + place + Number(isGuessedWidget) + (isTrusted(ranked) ? 0 : 1 - score - ranked.meaning / 2);
   const change = changed.action === step.action ? 're-anchored' : 'reworked';
   const options: Option[] = [{ change, steps: [{ ...changed, target } as Step], covers: 1, cost, trust, note }];
   if (changed.action === 'fill' && (step.action === 'select' || element.fingerprint.role === 'combobox')) {
     // A text box may only narrow a list, from which the value must still be picked.
     const picking = { ...changed, action: 'select', target } as Step;
-    options.push({ change: 'reworked', steps: [picking], covers: 1, cost: cost + 0.5, trust, note });
+    options.push({ change: 'reworked', steps: [picking], covers: 1, cost: cost + COST.pickAfterTyping, trust, note });
   }
   return options;
 }
@@ -77,13 +71,13 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
   const shown = rank(
     anchor,
     able.filter(({ visible }) => visible),
-  ).filter((ranked) => ranked.meaning >= SAME_COMMAND || mayBeEffect || !readsAsEffect(ranked.element));
+  ).filter((ranked) => ranked.meaning >= SCORE.sameCommand || mayBeEffect || !readsAsEffect(ranked.element));
   const unseen = controls.filter(({ visible }) => !visible);
   const hidden = rank(
     anchor,
     able.filter(({ visible }) => !visible),
     'act',
-    LEAST_HIDDEN_SCORE,
+    SCORE.leastHidden,
   ).slice(0, 2);
   const written = targetOf(step);
   const [current] = written ? await findCandidates(scene, fillAll(written, scene)) : [];
@@ -96,7 +90,7 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
     !isSecret && !(wasOpened && element.fingerprint.fresh === false && !(isIcon(old) && meaning > 0));
   const ready = [...answering(mending, asking), ...shown]
     .filter((ranked) => !ranked.element.disabled && (isTrusted(ranked) || mayBeGuessed(ranked)))
-    .slice(0, MOST_CANDIDATES);
+    .slice(0, LIMIT.candidates);
   // A step that opened something may be done by whatever opens it now.
   const next = anchorAt(mending, asking.plan.index + 1);
   const opened = next.fresh ? next.element : undefined;

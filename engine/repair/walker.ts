@@ -24,8 +24,7 @@ import {
 } from '../verify/observed-result.js';
 import { BRIEF_QUIET_MS } from '../verify/probing.js';
 import { anchorAt, type Case, type Option, type PendingResult, type Plan } from './plan.js';
-
-const STEP_TIMEOUT_MS = 8000;
+import { COST, LIMIT } from './weights.js';
 
 /** The tab or download that a step expects. The rest of its expectation is checked here, since a later step may meet it. */
 function consequencesOf({ expect }: Step): Expectation {
@@ -86,7 +85,7 @@ export class Walker {
       anchor,
       watch: true,
       quietMs: BRIEF_QUIET_MS,
-      timeoutMs: STEP_TIMEOUT_MS,
+      timeoutMs: LIMIT.stepMs,
       inLogin: this.mending.inLogin,
     };
     const outcome = await runStep(session, withExpectation(step, consequencesOf(step)), options);
@@ -209,7 +208,7 @@ export class Walker {
     return {
       steps,
       index: plan.index + option.covers,
-      cost: plan.cost + option.cost + doubt.length * 0.5,
+      cost: plan.cost + option.cost + doubt.length * COST.doubt,
       taken: [...plan.taken, option],
       moves: option.covers > 0 ? 0 : plan.moves + Number(!option.steps[0]?.optional),
       pendingResults,
