@@ -1,5 +1,5 @@
 // Every activity, by task queue. Each is a plain function of the project, and `withHeartbeat` adds the heartbeat.
-import type { RunRequest, SyncResult } from '../workflows/messages.js';
+import type { Durations, RunRequest, SyncResult } from '../workflows/messages.js';
 import { sendDueAlerts } from './alerts.js';
 import type { Dispatch } from './dispatch.js';
 import { mendWithoutModel, proposeFix, proveFix } from './heal/fix.js';
@@ -19,6 +19,8 @@ export interface Surroundings {
   dispatch: Dispatch;
   /** This worker serves one command, and must start nothing else. */
   oneOff: boolean;
+  /** The server has Belay's search attributes. */
+  searchable?: boolean;
   syncSchedules(): Promise<SyncResult>;
 }
 
@@ -37,8 +39,8 @@ function allWithHeartbeat<All extends Record<string, Activity<never[], unknown>>
   return Object.fromEntries(Object.entries(activities).map(([name, work]) => [name, wrap(work)])) as All;
 }
 
-export function controlActivities(project: Project, { dispatch, oneOff, syncSchedules }: Surroundings) {
-  const { durations } = project.settings;
+export function controlActivities(project: Project, { dispatch, oneOff, searchable, syncSchedules }: Surroundings) {
+  const durations: Durations = { ...project.settings.durations, searchable };
   const ifStanding = oneOff ? undefined : dispatch;
   return allWithHeartbeat({
     durations: async () => durations,

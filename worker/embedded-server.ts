@@ -1,9 +1,11 @@
 // Temporal's dev server as a child process that cannot outlive this one.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SetupError } from '../engine/errors.js';
+import { SEARCH_ATTRIBUTES } from '../workflows/messages.js';
 import { findTemporal } from './find-temporal.js';
 import type { Search } from './programs.js';
 
@@ -72,6 +74,7 @@ export async function startEmbeddedServer(options: ServerOptions): Promise<Embed
   const args = [
     ...['server', 'start-dev', '--ip', HOST, '--port', String(port), '--log-level', 'error'],
     ...(uiPort ? ['--ui-port', String(uiPort)] : ['--headless']),
+    ...Object.values(options.ui ? SEARCH_ATTRIBUTES : {}).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     ...(options.database ? ['--db-filename', options.database] : []),
     ...(options.database ? ['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'] : []),
     ...[...DYNAMIC_CONFIG, ...(options.config ?? [])].flatMap((value) => ['--dynamic-config-value', value]),

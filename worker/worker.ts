@@ -8,6 +8,7 @@ import type { Project } from '../activities/project.js';
 import { messageOf } from '../engine/errors.js';
 import { packagePath } from '../engine/package-root.js';
 import { syncSchedules } from '../schedules/sync.js';
+import { SEARCH_ATTRIBUTES } from '../workflows/messages.js';
 import { type Endpoint, unreachable } from './connection.js';
 import { noteWorker } from './find-workflow.js';
 
@@ -50,6 +51,15 @@ function installRuntime({ log }: Project): void {
   }
 }
 
+/** Asks by a query, because an account on Temporal Cloud may not list the attributes. */
+function hasSearchAttributes(client: Client): Promise<boolean> {
+  const query = Object.values(SEARCH_ATTRIBUTES).map((name) => `${name} = '-'`);
+  return client.workflow.count(query.join(' AND ')).then(
+    () => true,
+    () => false,
+  );
+}
+
 export async function startWorker(
   project: Project,
   endpoint: Endpoint,
@@ -80,6 +90,7 @@ export async function startWorker(
       activities: controlActivities(project, {
         dispatch: dispatchTo(client, names),
         oneOff,
+        searchable: !oneOff && (await hasSearchAttributes(client)),
         syncSchedules: () => syncSchedules(project, client),
       }),
       maxCachedWorkflows: CACHED_WORKFLOWS,

@@ -4,7 +4,11 @@ import type { Inputs } from '../engine/skill/contract.js';
 import type { Settings } from '../engine/skill/settings.js';
 import type { ApprovalRecord, HealRecord, RunRecord } from '../engine/store/records.js';
 
-export type Durations = Settings['durations'];
+/** The settings that a workflow asks its worker for. `searchable` says that the server has SEARCH_ATTRIBUTES. */
+export type Durations = Settings['durations'] & { searchable?: boolean };
+
+/** Keywords by which Temporal's UI and CLI can filter runs, samples and heals. */
+export const SEARCH_ATTRIBUTES = { skill: 'BelaySkill', site: 'BelaySite', outcome: 'BelayOutcome' } as const;
 
 export interface Approval {
   /** The contract's names for the effects that may happen. */
@@ -32,6 +36,7 @@ export interface RunRequest {
 export interface RunPlan {
   id: string;
   skill: string;
+  site?: string;
   kind: RunRecord['kind'];
   sample?: string;
   commit: string;

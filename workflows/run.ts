@@ -9,6 +9,7 @@ import {
 } from '@temporalio/workflow';
 import { type Decision, type RunPlan, type RunRequest, type RunResult, UPDATES } from './messages.js';
 import { local, PRIORITY, type Proxies, proxies, reasonOf, retryWhileBusy, typeOf } from './proxies.js';
+import { tagWorkflow } from './search-attributes.js';
 
 const decide = defineUpdate<void, [Decision]>(UPDATES.decide);
 
@@ -16,8 +17,13 @@ export async function run(request: RunRequest): Promise<RunResult> {
   const answer = listenForDecision();
   const { plan, durations, earlier } = await local.planRun(request);
   if (!plan) return earlier;
-  const use = proxies(durations, PRIORITY.run);
+  tagWorkflow(durations, { skill: plan.skill, site: plan.site });
+  const result = await carryOut(proxies(durations, PRIORITY.run), request, plan, answer);
+  tagWorkflow(durations, { outcome: result.outcome });
+  return result;
+}
 
+async function carryOut(use: Proxies, request: RunRequest, plan: RunPlan, answer: Answer): Promise<RunResult> {
   try {
     const approved = await approvedEffects(use, request, plan, answer);
     const { result, trouble } = await retryWhileBusy(() => use.browser.replayRun(plan, approved));

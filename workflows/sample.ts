@@ -1,13 +1,23 @@
 // Runs a skill's samples on the default branch's version, and tells its heal what it found.
 import { workflowInfo } from '@temporalio/workflow';
 import type { RunPlan, SampleRequest, SampleResult, Trouble } from './messages.js';
-import { local, PRIORITY, proxies, reasonOf, retryWhileBusy, typeOf } from './proxies.js';
+import { local, PRIORITY, type Proxies, proxies, reasonOf, retryWhileBusy, typeOf } from './proxies.js';
+import { tagWorkflow } from './search-attributes.js';
 
-export async function sample({ skill, reason = 'schedule' }: SampleRequest): Promise<SampleResult> {
-  const { control, browser } = proxies(await local.durations(), PRIORITY.sample);
+export async function sample(request: SampleRequest): Promise<SampleResult> {
+  const use = proxies(await local.durations(), PRIORITY.sample);
+  const result = await runSamples(use, request);
+  tagWorkflow(use.durations, { outcome: result.outcome });
+  return result;
+}
 
+async function runSamples(
+  { control, browser, durations }: Proxies,
+  { skill, reason = 'schedule' }: SampleRequest,
+): Promise<SampleResult> {
   // Relative dates are resolved here, once, and stay the same through retries and healing.
   const { plans, skipped, healIsOpen } = await control.planSamples({ skill, reason }, workflowInfo().runId);
+  tagWorkflow(durations, { skill, site: plans[0]?.site });
   if (skipped) return { outcome: 'skipped', reason: skipped, runs: [] };
 
   const runs: string[] = [];

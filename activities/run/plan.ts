@@ -2,7 +2,7 @@
 import { UsageError } from '../../engine/errors.js';
 import type { Inputs } from '../../engine/skill/contract.js';
 import { resolveInputs } from '../../engine/skill/inputs.js';
-import type { Skill } from '../../engine/skill/skill.js';
+import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
 import { digestOf } from '../../engine/store/artifacts.js';
 import { hasEnded } from '../../workflows/heal/status.js';
 import type { RunPlan, RunRequest, SampleRequest } from '../../workflows/messages.js';
@@ -52,6 +52,7 @@ export async function planRun(
   return {
     id: `${skill.name}/${call.key}`,
     skill: skill.name,
+    site: siteNameOf(skill),
     kind: 'run',
     commit,
     production: commit === head,
@@ -80,6 +81,7 @@ export async function planSamples(project: Project, request: SampleRequest, key:
     ({ name, inputs }, index): RunPlan => ({
       id: `${skill.name}/sample-${key}-${index + 1}`,
       skill: skill.name,
+      site: siteNameOf(skill),
       kind: 'sample',
       sample: name,
       commit,

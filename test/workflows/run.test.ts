@@ -19,7 +19,7 @@ let deployment: Deployment;
 let belay: Belay;
 
 beforeAll(async () => {
-  [temporal, shop] = await Promise.all([startTemporal(), openShop()]);
+  [temporal, shop] = await Promise.all([startTemporal({ ui: true }), openShop()]);
   shop.state.password = CANARY;
   const large = apiSkill(shop, 'large', { samples: [] });
   large.playbook.fast = {
@@ -63,6 +63,15 @@ describe('a run', () => {
     expect(result).toMatchObject({ outcome: 'passed', output: { price: '$18.50' }, commit, modelCalls: 0 });
     expect((await belay.project.store.runs.get('price/first'))?.steps).toHaveLength(4);
     await keepHistory(await belay.temporal(), belay.project.names.run('price', 'first'), 'run-passed');
+  });
+
+  it('can be found in Temporal by its skill, site and outcome', async () => {
+    const { workflow } = await belay.temporal();
+    await belay.run('limited', { inputs: { item: 'helmet' } });
+    const count = async (outcome: string) =>
+      (await workflow.count(`BelaySkill = 'limited' AND BelaySite = 'narrow' AND BelayOutcome = '${outcome}'`)).count;
+    await eventually('the run to be listed', () => count('passed'));
+    expect(await count('failed')).toBe(0);
   });
 
   it("runs a branch's version on request, and keeps its failure out of the skill's health", async () => {

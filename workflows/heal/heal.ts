@@ -7,6 +7,7 @@
 import { allHandlersFinished, condition, continueAsNew, log, sleep, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { Heal } from '../messages.js';
 import { local, PRIORITY, type Proxies, proxies, reasonOf, rethrowUnlessFailure, retryWhileBusy } from '../proxies.js';
+import { tagWorkflow } from '../search-attributes.js';
 import { Inbox, type Unread } from './inbox.js';
 import { treat } from './ladder.js';
 import { review } from './review.js';
@@ -27,11 +28,13 @@ export async function heal({ skill, unread }: { skill: string; unread?: Unread }
       return;
     }
 
+    tagWorkflow(use.durations, { skill, site: current.site, outcome: current.status });
     const next = inbox.countFailures(await advance(use, inbox.countFailures(current), inbox));
     if (next !== current) current = await use.control.saveHeal(next);
     if (current.status !== 'healing') inbox.answer(current);
 
     if (hasEnded(current)) {
+      tagWorkflow(use.durations, { outcome: current.status });
       // The cool-down: runs that were already under way may still fail, and they start nothing.
       await condition(() => inbox.asked, use.durations.coolDown);
       inbox.forgetBefore(current.endedAt);
