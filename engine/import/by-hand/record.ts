@@ -17,7 +17,7 @@ const NEEDED_TO_WORK = new Set(['document', 'script', 'stylesheet', 'xhr', 'fetc
 const CAUSED_WITHIN_MS = 1000;
 const LOOK_EVERY_MS = 100;
 
-const MOST_HISTORY_TRIES = 50;
+const HISTORY_LIMIT_MS = 1000;
 
 class Recording {
   readonly moves: Move[] = [];
@@ -78,12 +78,12 @@ class Recording {
       if (frame.parentFrame()) return;
       // While a new document is being committed, the browser refuses to give its history, or gives the old one.
       const reached = frame.url();
-      const ask = async (triesLeft: number): Promise<typeof seen> => {
-        const history = await devtools.send('Page.getNavigationHistory').catch(() => undefined);
-        const isCurrent = history?.entries[history.currentIndex]?.url === reached;
-        return isCurrent || triesLeft === 0 || page.isClosed() ? (history ?? seen) : ask(triesLeft - 1);
+      let history: typeof seen | undefined;
+      const isCurrent = async (): Promise<boolean> => {
+        history = await devtools.send('Page.getNavigationHistory').catch(() => undefined);
+        return history?.entries[history.currentIndex]?.url === reached || page.isClosed();
       };
-      const asked = ask(MOST_HISTORY_TRIES);
+      const asked = poll(isCurrent, { limitMs: HISTORY_LIMIT_MS, everyMs: 1 }).then(() => history ?? seen);
       const byPerson = performance.now() - this.lastGesture > CAUSED_WITHIN_MS;
       this.later(async () => {
         const [before, now] = [seen, await asked];
