@@ -67,8 +67,13 @@ function spawnTethered(program: string, args: string[], env: NodeJS.ProcessEnv):
     : spawn('/bin/sh', ['-c', TETHER, 'sh', program, ...args], { env, detached: true });
 }
 
+/** Tries twice: the server picks ports for its own parts, and ends if another program takes one first. */
 export async function startEmbeddedServer(options: ServerOptions): Promise<EmbeddedServer> {
   const program = await findTemporal(options);
+  return startOnce(program, options).catch(() => startOnce(program, options));
+}
+
+async function startOnce(program: string, options: ServerOptions): Promise<EmbeddedServer> {
   const port = options.port ?? (await freePort());
   const uiPort = options.ui ? await freePort() : undefined;
   const args = [

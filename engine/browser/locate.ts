@@ -12,10 +12,16 @@ import { StepFailure } from './step-failure.js';
 export type { ElementFacts } from './page/facts.js';
 export { PAGE_SCRIPT_PATH } from './page-calls.js';
 
-export interface Located extends Match {
+export interface Found extends Match {
   frame: Frame;
+}
+
+export interface Located extends Found {
   handle: ElementHandle<Element>;
 }
+
+/** An element that has a `spot`, and for which no handle was made. */
+export type Spotted = Found & Required<Pick<Match, 'spot'>>;
 
 /** How long a step waits for the debounce or request that the step before it started. */
 const STEP_PATIENCE_MS = 3000;
@@ -43,7 +49,7 @@ async function look(
   target: Target | undefined,
   options: LookOptions,
   thorough: boolean,
-): Promise<Located | number | 'busy'> {
+): Promise<Located | Spotted | number | 'busy'> {
   try {
     const frame = target ? await frameOf(page, target) : await focusedFrame(page);
     if (!frame) return 0;
@@ -51,6 +57,7 @@ async function look(
     if (thorough && target && seen !== 'busy' && seen.count === 0)
       seen = await ask(frame, 'look', await withFound(frame, target, true), options);
     if (seen === 'busy') return seen;
+    if (seen.sighting?.spot) return { ...seen.sighting, frame, spot: seen.sighting.spot };
     const handle = seen.sighting && (await handleOf(frame));
     if (seen.sighting && handle) return { ...seen.sighting, frame, handle };
     return seen.count > 1 ? seen.count : 0;
@@ -63,7 +70,7 @@ async function look(
 /** One look, with no waiting. Undefined unless exactly one visible element matches. */
 export async function locate(page: Page, target: Target, options: LookOptions = {}): Promise<Located | undefined> {
   const found = await look(page, target, options, true);
-  return typeof found === 'object' ? found : undefined;
+  return typeof found === 'object' && 'handle' in found ? found : undefined;
 }
 
 /** The frame of a target and the ids of the visible elements that it names. Unless `thorough`, none may be a miss. */
@@ -87,13 +94,23 @@ export async function countOf(page: Page, target: Target, thorough = true): Prom
 }
 
 /** Waits for the target, or with none for the focused element, to be there and ready. Throws once it will not be. */
+export function waitForTarget(
+  tab: Tab,
+  target: Target | undefined,
+  options?: LookOptions & Patience & { wantsSpot?: undefined },
+): Promise<Located>;
+export function waitForTarget(
+  tab: Tab,
+  target: Target | undefined,
+  options: LookOptions & Patience,
+): Promise<Located | Spotted>;
 export async function waitForTarget(
   tab: Tab,
   target: Target | undefined,
   options: LookOptions & Patience = {},
-): Promise<Located> {
+): Promise<Located | Spotted> {
   const patientUntil = performance.now() + STEP_PATIENCE_MS;
-  let last: Located | number = 0;
+  let last: Found | number = 0;
   const located = await until(
     tab,
     async (thorough) => {
@@ -108,7 +125,7 @@ export async function waitForTarget(
   if (located) return located;
   const what = target ? describeTarget(target) : 'the focused element';
   if (typeof last === 'object')
-    throw new StepFailure('not-actionable', `The target, ${what}, ${(last as Located).obstacle}.`);
+    throw new StepFailure('not-actionable', `The target, ${what}, ${(last as Found).obstacle}.`);
   if (last > 1) throw new StepFailure('target-ambiguous', `${last} elements match ${what}.`);
   throw new StepFailure('target-missing', `Nothing on the page matches ${what}.`);
 }

@@ -1,4 +1,5 @@
 // Keeps one Chromium warm, and a fresh context ready in it, so that a run waits for neither.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser } from 'playwright';
 import type { Environment } from '../skill/playbook.js';
 import { type GuardedContext, guardedContext, pinned } from './context.js';
@@ -35,6 +36,7 @@ interface Spare {
 
 const DEFAULT_RECYCLE_AFTER = 500;
 const DEFAULT_SPARES = 2;
+const REFILL_AFTER_MS = 60;
 
 const keyOf = (environment: Environment): string => JSON.stringify(pinned(environment));
 
@@ -59,8 +61,7 @@ export class BrowserPool {
     const end = (closing: () => Promise<void>): Promise<void> => {
       if (!this.leased.delete(guarded)) return Promise.resolve();
       const closed = closing().finally(() => this.leave(spare.generation));
-      // After the run and not during it, where the two would compete for the processor.
-      this.refill(environment);
+      this.refillSoon(environment);
       this.inBackground(closed);
       return closed;
     };
@@ -129,6 +130,11 @@ export class BrowserPool {
     const ready = generation.browser.then((browser) => guardedContext(browser, environment, network));
     this.inBackground(ready);
     return { key: keyOf(environment), generation, ready };
+  }
+
+  /** Not during the run, nor while its result is on the way to the caller: they would compete for the processor. */
+  private refillSoon(environment: Environment): void {
+    this.inBackground(sleep(REFILL_AFTER_MS).then(() => this.refill(environment)));
   }
 
   private refill(environment: Environment): void {

@@ -1,6 +1,6 @@
 // Keeps what was entered in a form in place until the form is used: a late script may reset or replace its fields.
 import type { ElementFacts } from '../browser/locate.js';
-import { type Located, locate } from '../browser/locate.js';
+import { type Found, locate } from '../browser/locate.js';
 import { tryAsk } from '../browser/page-calls.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { describeTarget } from '../skill/describe-target.js';
@@ -9,7 +9,7 @@ import { actOnElement } from './element-driver.js';
 import type { Entering } from './entering.js';
 import { holdsValue } from './held-value.js';
 
-interface Entry extends Pick<Located, 'frame' | 'id'> {
+interface Entry extends Pick<Found, 'frame' | 'id'> {
   step: Step;
   /** What the field held once the value was entered. */
   value: string;
@@ -23,7 +23,7 @@ export class EnteredFields {
   private entries: Entry[] = [];
 
   /** After an action. A button, a key or a suggestion may rightly change any field, so the watch ends with them. */
-  async note(step: Step, { frame, id, kind, facts }: Located, wasRestored = false): Promise<void> {
+  async note(step: Step, { frame, id, kind, facts }: Found, wasRestored = false): Promise<void> {
     this.entries = this.entries.filter((entry) => entry.frame !== frame || entry.id !== id || step.action === 'click');
     const enters = hasTrait(step, 'entersValue', 'ticks') && !sendsWithEnter(step);
     if (!enters && !leavesFormAlone(step, facts)) this.entries = [];
@@ -38,7 +38,7 @@ export class EnteredFields {
   }
 
   /** Before an action that uses the form. Enters again what has changed, once, and gives the reason if it did. */
-  async restore(step: Step, { frame, facts, changed }: Located, entering: Entering): Promise<string | undefined> {
+  async restore(step: Step, { frame, facts, changed }: Found, entering: Entering): Promise<string | undefined> {
     if (('value' in step && !sendsWithEnter(step)) || hasTrait(step, 'ticks') || leavesFormAlone(step, facts))
       return undefined;
     let reason: string | undefined;

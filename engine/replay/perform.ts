@@ -9,6 +9,7 @@ import { messageOf } from '../errors.js';
 import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
 import { actOnElement } from './element-driver.js';
 import type { Performed, PerformOptions } from './perform-options.js';
+import { clickQuickly, mayClickQuickly } from './quick-click.js';
 
 const MOST_REPLACEMENTS = 3;
 
@@ -33,7 +34,13 @@ async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promi
   let restored: string | undefined;
   for (let replaced = 0; ; replaced += 1) {
     const toAct = hasTrait(step, 'usesPointer') ? 'pointer' : 'keys';
-    const element = await waitForTarget(tab, target, { toAct, fingerprint, timeoutMs, quietMs });
+    const element = await waitForTarget(tab, target, {
+      toAct,
+      fingerprint,
+      timeoutMs,
+      quietMs,
+      wantsSpot: mayClickQuickly(step),
+    });
     if (target && old && element.fingerprint)
       recognise(element.fingerprint, { target, old, rivals, inputs, lastTyped, use: 'act' });
     const reset = await entered?.restore(step, element, entering);
@@ -43,7 +50,9 @@ async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promi
     }
     await options.beforeAction(element.facts);
     try {
-      const reason = (await actOnElement(step, element, entering)) ?? restored;
+      const acting =
+        'handle' in element ? actOnElement(step, element, entering) : clickQuickly(tab, element, entering.timeout);
+      const reason = (await acting) ?? restored;
       await entered?.note(step, element);
       const typed = hasTrait(step, 'typesText') && !element.inList;
       return reason ? { status: 'retry', reason, typed } : { status: 'ok', typed };

@@ -106,3 +106,24 @@ describe('a site that answers 429 with Retry-After', () => {
     expect((await run(skill([read('#out')]))).failure?.message).toContain('status 429');
   });
 });
+
+describe('a click', () => {
+  const slowly = (page: string) => async () => sleep(400, page);
+
+  it.each([
+    ['a link', '<a role=button href=/next>Go</a>'],
+    ['a form', '<form action=/next><button>Go</button></form>'],
+    ['a script', `<button onclick="location.href = '/next'">Go</button>`],
+  ])('on %s is followed to the next page, though this one has the same places', async (_, control) => {
+    site.routes = {
+      '/': `${control}<button onclick="out.textContent = 'Old'">Show</button><p id=out>`,
+      '/next': slowly(`<button onclick="out.textContent = 'New'">Show</button><p id=out>`),
+    };
+    expect((await run(skill([click('Go'), click('Show'), read('#out')]))).output).toEqual({ result: 'New' });
+  });
+
+  it('goes on with the same page when the answer has no content', async () => {
+    site.routes = { '/': '<a role=button href=/next>Go</a><p id=out>Here', '/next': { status: 204 } };
+    expect((await run(skill([click('Go'), read('#out')]))).output).toEqual({ result: 'Here' });
+  });
+});

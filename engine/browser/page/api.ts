@@ -2,9 +2,9 @@ import type { Fingerprint } from '../../skill/anchors.js';
 import type { Target } from '../../skill/target.js';
 import { type Activity, activity, changeCount, isFetching, isMoving, noteInput } from './activity.js';
 import { answerState, SETTLE_HORIZON_MS } from './answer.js';
-import { nextChange } from './causes.js';
+import { nextChange, startTimer } from './causes.js';
 import { complaints } from './complaints.js';
-import { allElements, ancestorsOf, isVisible, shadowOf, shownTextOf } from './dom.js';
+import { allElements, ancestorsOf, forget, isVisible, shadowOf, shownTextOf } from './dom.js';
 import { changedFields, noteEntered } from './entered.js';
 import {
   coverOf,
@@ -29,6 +29,7 @@ import {
 } from './fields.js';
 import { fingerprint } from './fingerprint.js';
 import { elementOf, idOf } from './ids.js';
+import { isLeaving, knowsOfLeaving } from './leaving.js';
 import { loginForm } from './login-form.js';
 import { match } from './match.js';
 import { nameList, namePart, nameTarget, type Purpose } from './naming.js';
@@ -47,6 +48,8 @@ export interface LookOptions {
   /** Do not look while something that the last action started is pending. */
   patient?: boolean;
   ignored?: string[];
+  /** The caller can click by coordinates, and then needs no handle. */
+  wantsSpot?: boolean;
 }
 
 export interface Match {
@@ -61,6 +64,8 @@ export interface Match {
   coveredField: boolean;
   /** Where to click, when the middle is covered. */
   point?: { x: number; y: number };
+  /** Set if the mouse can simply be pressed at this place of the viewport. */
+  spot?: { x: number; y: number };
   fingerprint?: Fingerprint;
   /** The fields of this frame that no longer hold what was entered. */
   changed: number[];
@@ -69,6 +74,8 @@ export interface Match {
 
 /** Debounces in common use are 150 to 500 ms. */
 const STEP_HORIZON_MS = 600;
+
+const WAIT_IN_PAGE_MS = 300;
 
 let held: Element | undefined;
 
@@ -108,9 +115,35 @@ function look(target: Target | undefined, options: LookOptions): { count: number
     inList: element.closest('tbody > tr:not(:only-child), [role="row"]') !== null,
     fingerprint: options.fingerprint ? fingerprint(element) : undefined,
   };
+  if (options.wantsSpot && window === top && knowsOfLeaving()) sighting.spot = hit.spot;
   held = pointer ? surfaceOf(element) : element;
   if (options.toAct && !sighting.obstacle) noteInput(!pointer && isTypable(element));
   return { count: 1, sighting };
+}
+
+/** As `look`, but waits a little for a busy page. Asking again from outside would slow the page that is waited for. */
+async function lookWhenFree(target: Target | undefined, options: LookOptions): Promise<ReturnType<typeof look>> {
+  const end = performance.now() + WAIT_IN_PAGE_MS;
+  for (;;) {
+    const seen = look(target, options);
+    if (seen !== 'busy' && seen.sighting?.spot && !seen.sighting.steady && !(await staysAt(seen.sighting.spot)))
+      seen.sighting.spot = undefined;
+    if (seen !== 'busy' || performance.now() >= end) return seen;
+    await nextChange(20);
+    forget();
+  }
+}
+
+/** As Playwright tests it: two frames later, the held element is in the same place and still takes the click. */
+async function staysAt({ x, y }: { x: number; y: number }): Promise<boolean> {
+  const element = held;
+  const isDrawn = await new Promise((resolve) => {
+    requestAnimationFrame(() => requestAnimationFrame(() => resolve(true)));
+    startTimer(() => resolve(false), WAIT_IN_PAGE_MS);
+  });
+  forget();
+  const now = isDrawn && element?.isConnected ? hitTest(element).spot : undefined;
+  return now?.x === x && now.y === y;
 }
 
 /** Resolves once nothing is pending and nothing has changed for `stillMs`, or after `limitMs`. */
@@ -135,8 +168,9 @@ function state(): string {
 }
 
 export const api = {
-  look,
+  look: lookWhenFree,
   rest,
+  isLeaving,
   nextChange,
   markSeen,
   unmarkSeen,

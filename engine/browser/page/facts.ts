@@ -70,6 +70,8 @@ export function surfaceOf(element: Element): Element {
 }
 
 interface Hit {
+  /** Where in the viewport a click reaches it. */
+  spot?: { x: number; y: number };
   cover?: Element;
   /** From the element's corner, where its middle is covered and this point is not. */
   point?: { x: number; y: number };
@@ -107,7 +109,7 @@ export function hitTest(element: Element): Hit {
       const hit = elementAt(x, y);
       const corner = element.getBoundingClientRect();
       const reaches = hit && (contains(element, hit) || (shadowOf(hit) && contains(hit, element)));
-      if (reaches) return index === 0 ? {} : { point: { x: x - corner.left, y: y - corner.top } };
+      if (reaches) return { spot: { x, y }, ...(index > 0 && { point: { x: x - corner.left, y: y - corner.top } }) };
       cover = (index === 0 && hit) || cover;
     }
   }

@@ -3,11 +3,13 @@
 import { watch } from './activity.js';
 import { api } from './api.js';
 import { forget } from './dom.js';
+import { watchLeaving } from './leaving.js';
 import { defineAliases } from './own-properties.js';
 
 if (!Object.hasOwn(window, '__belay')) {
   defineAliases();
   watch();
+  watchLeaving();
   Object.defineProperty(window, '__belay', {
     value: (method: keyof typeof api, args: unknown[]): unknown => {
       forget();

@@ -10,6 +10,8 @@ export interface Timer {
   /** Typing is debounced, and what that changes depends on what was typed. */
   afterKeys: boolean;
   isPoll: boolean;
+  /** Set if the pointer's arrival started it, as it does a tooltip's. */
+  hoveredAt?: number;
 }
 
 /** A timer that has fired this often since the last action is a poll, which never ends. */
@@ -23,6 +25,7 @@ const timers = new Map<number, Timer>();
 const firings = new Map<string, { count: number; at: number }>();
 const verdicts = new Map<string, boolean>();
 let [studying, started] = [0, 0];
+let pressedAt = -1;
 
 function kindOf(delay: number, handler: unknown): string {
   const source = Function.prototype.toString.call(handler).slice(0, 200);
@@ -59,13 +62,21 @@ function study({ kind, delay, afterKeys, isPoll }: Timer): (() => void) | undefi
 }
 
 export function watchTimers(): void {
+  addEventListener(
+    'pointerdown',
+    () => {
+      pressedAt = now();
+    },
+    true,
+  );
   wrap(window, 'setTimeout', (call, [handler, wait, ...rest]) => {
     if (typeof handler !== 'function') return call(handler, wait, ...rest);
     const delay = Number(wait) || 0;
     const kind = kindOf(delay, handler);
     const root = resumedRoot() ?? now();
     const isPoll = firingsSinceInput(kind) >= POLL_AFTER_FIRINGS || (root < input.at && firings.has(kind));
-    const timer = { kind, delay, root, isPoll, afterKeys: input.byKeys && root >= input.at };
+    const hoveredAt = /^(mouse|pointer)(over|enter)$/.test(window.event?.type ?? '') ? now() : undefined;
+    const timer = { kind, delay, root, isPoll, hoveredAt, afterKeys: input.byKeys && root >= input.at };
     const fire = (...args: unknown[]): unknown => {
       firings.set(kind, { count: firingsSinceInput(kind) + 1, at: now() });
       if (timers.delete(id)) wake();
@@ -99,10 +110,11 @@ export function watchTimers(): void {
   }
 }
 
-/** Leaves out the kinds that are `ignored`, unless typing started them. */
+/** Leaves out the kinds that are `ignored`, unless typing started them, and the tooltip of what was then clicked. */
 export function pendingTimers(horizonMs: number, ignored: string[]): Timer[] {
   return [...timers.values()].filter(
-    ({ delay, kind, afterKeys }) => delay <= horizonMs && (afterKeys || !ignored.includes(kind)),
+    ({ delay, kind, afterKeys, hoveredAt = Number.POSITIVE_INFINITY }) =>
+      delay <= horizonMs && hoveredAt > pressedAt && (afterKeys || !ignored.includes(kind)),
   );
 }
 
