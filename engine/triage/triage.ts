@@ -8,7 +8,7 @@ import type { Inputs } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
-import { withNewLoginSign } from '../verify/login-sign.js';
+import { isLogOut, withNewLoginSign } from '../verify/login-sign.js';
 import { hasAnchors, missesOnlyExpected, watchSteps } from '../verify/moved-answer.js';
 import { markIfStale } from '../verify/stale-sample.js';
 import { holds, sampleInputs, samplesOf } from '../verify/verify.js';
@@ -80,7 +80,7 @@ async function explainWrongResult(
   return { cause: 'input', reason: `Every step does what it did, so the contract's checks look stale. ${message}` };
 }
 
-/** A page that asks a further question is no login either, so the skill must get somewhere from it. */
+/** A page that asks for a code is no login yet. So it must offer to log out, or the skill must get somewhere from it. */
 async function explainLogin(
   browserEnv: BrowserEnvironment,
   skill: Skill,
@@ -91,16 +91,19 @@ async function explainLogin(
   const steps = skill.site?.login?.steps ?? [];
   const ranToEnd = failure?.kind === 'login' && failure.inLogin && !failure.stepId && !page?.hasPasswordField;
   const signed = ranToEnd && !steps.some(({ actor }) => actor) && (await withNewLoginSign(browserEnv, skill, signal));
-  if (!signed) return undefined;
-  const report = await replay(browserEnv, signed, {
-    inputs: run.inputs,
-    effects: { mode: 'stop' },
-    careful: true,
-    signal,
-  });
-  if (!holds(report) && !report.steps.slice(1).some(({ status }) => status === 'ok')) return undefined;
+  const loggedIn = signed && signed.site?.login?.loggedIn;
+  if (!signed || !loggedIn) return undefined;
+  const getsSomewhere = async (): Promise<boolean> => {
+    const report = await replay(browserEnv, signed, {
+      inputs: run.inputs,
+      effects: { mode: 'stop' },
+      careful: true,
+      signal,
+    });
+    return holds(report) || report.steps.slice(1).some(({ status }) => status === 'ok');
+  };
   const reason = 'The login works, but the page no longer shows what loggedIn names.';
-  return { cause: 'drift', reason, loggedIn: signed.site?.login?.loggedIn };
+  return isLogOut(loggedIn) || (await getsSomewhere()) ? { cause: 'drift', reason, loggedIn } : undefined;
 }
 
 async function explain(

@@ -16,6 +16,10 @@ const LEAVES = /\b(log|sign)[\s_-]?(out|off)\b/i;
 const ABOUT_ACCOUNT = /account|profile|user|avatar/i;
 const MOST_SIGNS = 12;
 
+export function isLogOut({ name, text }: Target): boolean {
+  return LEAVES.test(name ?? text ?? '');
+}
+
 /** The likeliest to be shown on every page, and only to someone who is logged in, comes first. */
 function promiseOf({ fingerprint: print, signs }: Candidate, user: string[]): number {
   const words = [print.name, print.text, ...Object.values(print.attributes), ...print.classes].join(' ');
