@@ -90,8 +90,9 @@ async function explainLogin(
   const { failure, page } = run.report;
   const steps = skill.site?.login?.steps ?? [];
   const ranToEnd = failure?.kind === 'login' && failure.inLogin && !failure.stepId && !page?.hasPasswordField;
-  const signed = ranToEnd && !steps.some(({ actor }) => actor) && (await withNewLoginSign(browserEnv, skill, signal));
-  const loggedIn = signed && signed.site?.login?.loggedIn;
+  if (!ranToEnd || steps.some(({ actor }) => actor)) return undefined;
+  const signed = await withNewLoginSign(browserEnv, skill, signal);
+  const loggedIn = signed?.site?.login?.loggedIn;
   if (!signed || !loggedIn) return undefined;
   const getsSomewhere = async (): Promise<boolean> => {
     const report = await replay(browserEnv, signed, {
