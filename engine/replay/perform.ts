@@ -39,7 +39,7 @@ async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promi
       fingerprint,
       timeoutMs,
       quietMs,
-      wantsSpot: mayClickQuickly(step),
+      wantsSpot: replaced === 0 && mayClickQuickly(step),
     });
     if (target && old && element.fingerprint)
       recognise(element.fingerprint, { target, old, rivals, inputs, lastTyped, use: 'act' });

@@ -21,7 +21,9 @@ export async function clickQuickly(tab: Tab, { frame, spot }: Spotted, timeoutMs
   const since = tab.traffic.length;
   async function click(): Promise<true> {
     await tab.page.mouse.click(spot.x, spot.y);
-    if (!(await tryAsk(frame, 'isLeaving'))) return true;
+    const result = await tryAsk(frame, 'afterClick');
+    if (result === 'missed') throw new Error('The element is not attached where it was found.');
+    if (result !== 'leaving') return true;
     await poll(() => tab.traffic.slice(since).some(({ type }) => type === 'document'), {
       limitMs: REPORT_MS,
       everyMs: 2,

@@ -107,6 +107,14 @@ describe('a site that answers 429 with Retry-After', () => {
   });
 });
 
+it('leaves fetch working on a page whose promises have no finally', async () => {
+  site.routes = {
+    '/': `<p id=out></p><script>delete Promise.prototype.finally; fetch('/n').then((r) => r.text()).then((n) => out.textContent = n.slice(-4))</script>`,
+    '/n': 'Nine',
+  };
+  expect((await run(skill([read('#out')]))).output).toEqual({ result: 'Nine' });
+});
+
 describe('a click', () => {
   const slowly = (page: string) => async () => sleep(400, page);
 
@@ -120,6 +128,14 @@ describe('a click', () => {
       '/next': slowly(`<button onclick="out.textContent = 'New'">Show</button><p id=out>`),
     };
     expect((await run(skill([click('Go'), click('Show'), read('#out')]))).output).toEqual({ result: 'New' });
+  });
+
+  it('never reaches a control that takes the place of its target as the pointer arrives', async () => {
+    site.routes = {
+      '/': `<div id=row><button onpointerover="if (!window.moved) { moved = true; row.prepend(other); other.hidden = false }" onclick="out.textContent += 'Show'">Show</button></div>
+        <button id=other hidden style="width: 99px" onclick="out.textContent += 'Other'">Other</button><p id=out>`,
+    };
+    expect((await run(skill([click('Show'), read('#out')]))).output).toEqual({ result: 'Show' });
   });
 
   it('goes on with the same page when the answer has no content', async () => {

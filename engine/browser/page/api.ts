@@ -1,6 +1,7 @@
 import type { Fingerprint } from '../../skill/anchors.js';
 import type { Target } from '../../skill/target.js';
 import { type Activity, activity, changeCount, isFetching, isMoving, noteInput } from './activity.js';
+import { aimAt, type Spot, takeMiss } from './aim.js';
 import { answerState, SETTLE_HORIZON_MS } from './answer.js';
 import { nextChange, startTimer } from './causes.js';
 import { complaints } from './complaints.js';
@@ -65,7 +66,7 @@ export interface Match {
   /** Where to click, when the middle is covered. */
   point?: { x: number; y: number };
   /** Set if the mouse can simply be pressed at this place of the viewport. */
-  spot?: { x: number; y: number };
+  spot?: Spot;
   fingerprint?: Fingerprint;
   /** The fields of this frame that no longer hold what was entered. */
   changed: number[];
@@ -128,6 +129,7 @@ async function lookWhenFree(target: Target | undefined, options: LookOptions): P
     const seen = look(target, options);
     if (seen !== 'busy' && seen.sighting?.spot && !seen.sighting.steady && !(await staysAt(seen.sighting.spot)))
       seen.sighting.spot = undefined;
+    aimAt(held, seen === 'busy' ? undefined : seen.sighting?.spot);
     if (seen !== 'busy' || performance.now() >= end) return seen;
     await nextChange(20);
     forget();
@@ -135,7 +137,7 @@ async function lookWhenFree(target: Target | undefined, options: LookOptions): P
 }
 
 /** As Playwright tests it: two frames later, the held element is in the same place and still takes the click. */
-async function staysAt({ x, y }: { x: number; y: number }): Promise<boolean> {
+async function staysAt({ x, y }: Spot): Promise<boolean> {
   const element = held;
   const isDrawn = await new Promise((resolve) => {
     requestAnimationFrame(() => requestAnimationFrame(() => resolve(true)));
@@ -170,7 +172,8 @@ function state(): string {
 export const api = {
   look: lookWhenFree,
   rest,
-  isLeaving,
+  afterClick: async (): Promise<'missed' | 'leaving' | 'stayed'> =>
+    takeMiss() ? 'missed' : (await isLeaving()) ? 'leaving' : 'stayed',
   nextChange,
   markSeen,
   unmarkSeen,

@@ -95,6 +95,11 @@ function elementAt(x: number, y: number): Element | undefined {
   }
 }
 
+export function takesClickAt(element: Element, x: number, y: number): boolean {
+  const hit = elementAt(x, y);
+  return !!hit && (contains(element, hit) || (!!shadowOf(hit) && contains(hit, element)));
+}
+
 /** Scrolls the element into view, and finds where a click would reach it, or else what would take the click. */
 export function hitTest(element: Element): Hit {
   let cover: Element | undefined;
@@ -106,11 +111,10 @@ export function hitTest(element: Element): Hit {
       const at = (from: number, to: number, limit: number, share: number): number =>
         Math.max(from, 0) * (1 - share) + Math.min(to, limit) * share;
       const [x, y] = [at(box.left, box.right, innerWidth, across), at(box.top, box.bottom, innerHeight, down)];
-      const hit = elementAt(x, y);
       const corner = element.getBoundingClientRect();
-      const reaches = hit && (contains(element, hit) || (shadowOf(hit) && contains(hit, element)));
-      if (reaches) return { spot: { x, y }, ...(index > 0 && { point: { x: x - corner.left, y: y - corner.top } }) };
-      cover = (index === 0 && hit) || cover;
+      if (takesClickAt(element, x, y))
+        return { spot: { x, y }, ...(index > 0 && { point: { x: x - corner.left, y: y - corner.top } }) };
+      cover = (index === 0 && elementAt(x, y)) || cover;
     }
   }
   return { cover };

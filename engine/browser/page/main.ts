@@ -1,6 +1,7 @@
 // The script that Belay adds to every frame, before the page's own scripts. It is bundled to dist/page-script.js.
 
 import { watch } from './activity.js';
+import { watchAim } from './aim.js';
 import { api } from './api.js';
 import { forget } from './dom.js';
 import { watchLeaving } from './leaving.js';
@@ -8,6 +9,7 @@ import { defineAliases } from './own-properties.js';
 
 if (!Object.hasOwn(window, '__belay')) {
   defineAliases();
+  watchAim();
   watch();
   watchLeaving();
   Object.defineProperty(window, '__belay', {

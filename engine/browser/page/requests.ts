@@ -69,6 +69,20 @@ function hear(data: unknown): void {
   if (messages.length > MOST_KEPT) messages.shift();
 }
 
+/** In place of `finally`, which the promises of a page with an old polyfill lack. */
+function whenSettled<T>(work: Promise<T>, done: () => void): Promise<T> {
+  return work.then(
+    (value) => {
+      done();
+      return value;
+    },
+    (error) => {
+      done();
+      throw error;
+    },
+  );
+}
+
 function watchFetch(): void {
   const calls = new WeakMap<object, Call>();
   wrap(window, 'fetch', (send, args) => {
@@ -79,7 +93,7 @@ function watchFetch(): void {
       calls.set(response, call);
       return response;
     };
-    return (send(...args) as Promise<Response>).then(answered).finally(track(call));
+    return whenSettled((send(...args) as Promise<Response>).then(answered), track(call));
   });
   for (const reading of ['json', 'text', 'blob', 'arrayBuffer'] as const) {
     wrap(Response.prototype, reading, (read, args, self) => {
@@ -91,14 +105,14 @@ function watchFetch(): void {
         repeats: 0,
         direct: false,
       };
-      return (read(...args) as Promise<unknown>).finally(track(call));
+      return whenSettled(read(...args) as Promise<unknown>, track(call));
     });
   }
   // A reply that is read piece by piece is a stream.
   wrap(ReadableStreamDefaultReader.prototype, 'read', (read, args) => {
     const isOpen = (): boolean => true;
     streams.add(isOpen);
-    return (read(...args) as Promise<unknown>).finally(() => streams.delete(isOpen));
+    return whenSettled(read(...args) as Promise<unknown>, () => streams.delete(isOpen));
   });
 }
 
