@@ -72,7 +72,10 @@ async function score({ id, kind, goal, recording, result }, { origin, watch }) {
   if (!candidate)
     return { verdict: 'gave up', tried: [...tried, cause === 'no fix found' ? cause : `${cause}: ${detail}`] };
   keep(`${id}.fixed`, candidate);
-  return { verdict: kind !== 'removed' && (await run(candidate)).right ? 'healed' : 'wrong fix' };
+  if (kind === 'removed') return { verdict: 'wrong fix' };
+  const fixed = await run(candidate);
+  if (fixed.right) return { verdict: 'healed' };
+  return { verdict: 'wrong fix', tried: [fixed.failure?.message ?? 'It passes without doing the task.'] };
 }
 
 const counts = {};

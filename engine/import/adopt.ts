@@ -1,9 +1,7 @@
 // Makes a verified skill of a draft: replays it, declares the effects that it met, and takes its first sample.
 
-import { withExpectation } from '../anchors/expecting.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
-import { replay } from '../replay/replay.js';
 import { variableOf } from '../secrets/secrets.js';
 import type { Anchors } from '../skill/anchors.js';
 import type { Check, Contract, Inputs, Output } from '../skill/contract.js';
@@ -22,6 +20,7 @@ import { captureToEffect, withLaterEffects } from './effects.js';
 import { firstSample, resultWarnings, shownInputChecks } from './first-sample.js';
 import { freeName, wordsOf } from './naming.js';
 import { withoutOutputSchema, withRowOutputs } from './row-outputs.js';
+import { secondReplay } from './second-replay.js';
 
 export interface Adoption {
   skill: Skill;
@@ -130,24 +129,6 @@ export function skillFrom(draft: Draft, { playbook, anchors, secretOrigins }: Ca
   return { ...skill, contract: withRowOutputs(skill.contract, playbook), playbook: { ...playbook, steps }, anchors };
 }
 
-/** A request that followed a step once, and not the next time, was not its result. */
-async function replayAgain(
-  browserEnv: BrowserEnvironment,
-  skill: Skill,
-  inputs: Inputs,
-  signal?: AbortSignal,
-): Promise<RunReport> {
-  for (;;) {
-    const report = await replay(browserEnv, skill, { inputs, effects: { mode: 'stop' }, signal });
-    const step = skill.playbook.steps.find(({ id }) => id === report.failure?.stepId);
-    const { request, ...rest } = step?.expect ?? {};
-    if (!step || !request || !report.failure?.message.includes(request)) return report;
-    skill.playbook.steps[skill.playbook.steps.indexOf(step)] = withExpectation(step, rest);
-    const achieved = skill.anchors.steps[step.id]?.achieved;
-    if (achieved) achieved.requests = achieved.requests.filter((made) => made.split('?')[0] !== request);
-  }
-}
-
 /** The one real run. Whatever comes of it, it is not made again, and what was learned before it is kept. */
 async function runForReal(
   browserEnv: BrowserEnvironment,
@@ -204,7 +185,7 @@ async function adoptReading(outer: BrowserEnvironment, given: Draft, options: Ad
   const { signal } = options;
   const browserEnv = withSecrets(outer, given);
   const inputs = resolveInputs(given.skill.contract, {});
-  const found = await captureToEffect(browserEnv, withSecretOrigins(given), { inputs, signal });
+  const found = await captureToEffect(browserEnv, withSecretOrigins(given), { inputs, signal, triesTimers: true });
   const { report, anchors } = found.captured;
   requireReplayed(report, 'The replay');
 
@@ -214,7 +195,7 @@ async function adoptReading(outer: BrowserEnvironment, given: Draft, options: Ad
 
   const draft = withLaterEffects(found.draft);
   const skill = skillFrom(draft, found.captured);
-  const second = await replayAgain(browserEnv, skill, inputs, signal);
+  const second = await secondReplay(browserEnv, skill, report.output, { inputs, signal });
   requireReplayed(second, 'The second replay');
 
   const { sample, warnings } = firstSample(inputs, report.output, second.output);

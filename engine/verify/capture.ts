@@ -24,7 +24,7 @@ import type { Skill } from '../skill/skill.js';
 import type { Target } from '../skill/target.js';
 import { asRecorded } from './as-recorded.js';
 import { takeFields } from './capture-fields.js';
-import { IdleWork } from './idle-work.js';
+import { IdleWork, skippedTimers, skippingOnly } from './idle-work.js';
 import { checkboxOf, findElement, lastingTarget } from './recorded-element.js';
 import type { Rehearsal } from './rehearsal.js';
 import { rehearse } from './rehearsal.js';
@@ -43,6 +43,8 @@ export interface CaptureOptions {
   admitted?: string[];
   /** Somebody has approved one real run: effects are carried out, and later ones are declared as they are met. */
   approved?: boolean;
+  /** The caller replays the result, to see whether the timers that changed no text can be skipped. */
+  triesTimers?: boolean;
   /** Called with the page as the last step left it. */
   atEnd?(session: Session): Promise<void>;
   signal?: AbortSignal;
@@ -277,10 +279,11 @@ export async function capture(
       ...(capturing.taken.has(step.id) && { ignores: ignores.get(step.id) }),
     },
   ]);
+  const taken = { ...skill.anchors, steps: Object.fromEntries(anchors) };
   const held = capturing.session?.heldWrites;
   return {
     playbook: { ...skill.playbook, steps },
-    anchors: { ...skill.anchors, steps: Object.fromEntries(anchors) },
+    anchors: options.triesTimers ? taken : skippingOnly(taken, skippedTimers(skill.anchors)),
     effects: capturing.effects,
     rehearsed: capturing.rehearsed,
     housekeeping: held?.housekeeping ?? [],

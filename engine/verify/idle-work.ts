@@ -2,6 +2,25 @@
 
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { Session } from '../replay/session.js';
+import type { Anchors } from '../skill/anchors.js';
+
+const isTimer = (work: string): boolean => work.startsWith('timer ');
+
+export function skippedTimers({ steps }: Anchors): string[] {
+  return Object.values(steps).flatMap(({ ignores = [] }) => ignores.filter(isTimer));
+}
+
+/**
+ * The anchors, skipping only the timers among `tried`. A timer that changes no text may still matter to the next step:
+ * a gallery ignores "Next" until its slide has come to rest. Only a replay that skips it shows that it does not.
+ */
+export function skippingOnly(anchors: Anchors, tried: string[]): Anchors {
+  const steps = Object.entries(anchors.steps).map(([id, { ignores, ...anchor }]) => {
+    const kept = ignores?.filter((work) => !isTimer(work) || tried.includes(work));
+    return [id, kept?.length ? { ...anchor, ignores: kept } : anchor];
+  });
+  return { ...anchors, steps: Object.fromEntries(steps) };
+}
 
 export class IdleWork {
   /** By kind of timer or line of request, the step after which it was first seen. Null once it has changed something. */
@@ -16,7 +35,7 @@ export class IdleWork {
     // A request that was only slow, and has been answered since, is waited for.
     const unanswered = session.network.neverAnswered().filter((line) => session.mask(line) === line);
     for (const line of this.firstSeen.keys())
-      if (!line.startsWith('timer ') && !unanswered.includes(line)) this.firstSeen.delete(line);
+      if (!isTimer(line) && !unanswered.includes(line)) this.firstSeen.delete(line);
     for (const line of unanswered) if (!this.firstSeen.has(line)) this.firstSeen.set(line, stepId);
   }
 

@@ -1,6 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, describe, expect, it } from 'vitest';
+import { skippedTimers } from '../../engine/verify/idle-work.js';
+import { takeAnchors } from '../../engine/verify/take-anchors.js';
 import { click, read, setScene } from '../browser/scene.js';
 import { serveSockets } from '../sites/sockets.js';
 import { importer, press } from './script.js';
@@ -77,6 +79,34 @@ describe('an import', () => {
     expect((await run(made)).output).toEqual({ out: 'Nine' });
     const ignored = Object.values(made.anchors.steps).flatMap(({ ignores = [] }) => ignores);
     expect(ignored.map((work) => work.replace(/^(timer \d+).*/, '$1')).sort()).toEqual(['GET /never', 'timer 500']);
+  });
+});
+
+describe('a timer that changes no text, before which the page ignores clicks', () => {
+  const gallery = (more = '') => `<button id=next>Next</button><p id=out>Photo 1</p>${more}<script>let shown = 1, busy;
+    next.onclick = () => { if (busy) return; busy = true; out.textContent = 'Photo ' + ++shown; setTimeout(() => { busy = false }, 500) }</script>`;
+
+  it('is waited for by an imported skill', async () => {
+    site.routes = { '/': gallery() };
+    const { skill: made } = await imported([press('Next'), press('Next')]);
+    expect(made.contract.samples[0].expect).toEqual({ out: 'Photo 3' });
+    expect((await run(made)).output).toEqual({ out: 'Photo 3' });
+  });
+
+  it('is waited for by a written skill that was given anchors', async () => {
+    site.routes = { '/': gallery() };
+    const written = skill([click('Next'), click('Next'), read('#out')]);
+    const anchors = await takeAnchors(scene.browserEnv, written);
+    expect((await run({ ...written, anchors })).output).toEqual({ result: 'Photo 3' });
+  });
+
+  it('is waited for before an effect, which no replay has tried without it', async () => {
+    site.routes = {
+      '/': gallery(`<button onclick="busy || fetch('/order', { method: 'POST' })">Place order</button>`),
+    };
+    const { skill: made } = await imported([press('Next'), press('Place order')]);
+    expect(Object.keys(made.contract.effects)).toEqual(['place-order']);
+    expect(skippedTimers(made.anchors)).toEqual([]);
   });
 });
 
