@@ -1,9 +1,10 @@
 // Extraction with no model: fields, lists, tables and paged lists.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { recognise } from '../anchors/recognise.js';
 import { frameOf } from '../browser/locate.js';
 import type { Raw } from '../browser/page/raw.js';
-import { tryAsk } from '../browser/page-calls.js';
+import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import { DEFAULT_TIMEOUT_MS, STILL_MS, type Tab, TRIAL_QUIET_MS, until } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import type { Output } from '../skill/contract.js';
@@ -19,6 +20,8 @@ type Look = Awaited<ReturnType<typeof readOnce>>;
 
 /** On a page that never keeps still, a value that stays the same for this long has stopped counting up. */
 const STEADY_MS = 100;
+/** A message between frames shows as no timer or request while it is on its way, so it is given this long. */
+const MESSAGE_MS = 100;
 /** Enough to tell a list from the one before it. */
 const VALUES_COMPARED = 12;
 
@@ -119,6 +122,7 @@ export async function readFields(
   const { anchor, inputs = {}, lastTyped } = options;
   const output: Output = {};
   let streamed: boolean | undefined;
+  if (liveFrames(tab.page.mainFrame()).length > 1) await sleep(MESSAGE_MS);
   for (const [name, field] of Object.entries(fields)) {
     const old = anchor?.fields?.[name];
     const reader = new FieldReader(tab, name, field, options);

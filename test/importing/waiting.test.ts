@@ -47,6 +47,17 @@ describe('a reading', () => {
     expect((await run(written)).output).toEqual({ result: '9 in stock' });
   });
 
+  it('waits for an answer that frames pass to each other as messages', async () => {
+    site.routes = {
+      '/': `<iframe src=/picker></iframe><p id=out>None</p><script>onmessage = ({ data, source }) =>
+        Date.now() < data ? source.postMessage(data) : out.textContent = 'Chosen'</script>`,
+      '/picker': `<button onclick="parent.postMessage(Date.now() + 60)">Choose</button>
+        <script>onmessage = ({ data }) => parent.postMessage(data)</script>`,
+    };
+    const choose = click('Choose', { target: { role: 'button', name: 'Choose', frame: { css: 'iframe' } } });
+    expect((await run(skill([choose, read('#out')]))).output).toEqual({ result: 'Chosen' });
+  });
+
   it('waits for an answer that comes as an event', async () => {
     let stream: ServerResponse;
     site.routes = {
