@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
-import { findAll } from '../../dist/engine/browser/locate.js';
+import { countOf } from '../../dist/engine/browser/locate.js';
 import { BrowserPool } from '../../dist/engine/browser/pool.js';
 import { openStart } from '../../dist/engine/replay/interpreter.js';
 import { openSession } from '../../dist/engine/replay/open-session.js';
@@ -68,8 +68,7 @@ async function finding(path, target) {
   try {
     await openStart(session);
     return await timed(async () => {
-      const { ids } = await findAll(session.page, target, false);
-      if (ids.length !== 1) throw new Error(`Not found on ${path}.`);
+      if ((await countOf(session.page, target, false)) !== 1) throw new Error(`Not found on ${path}.`);
     });
   } finally {
     await session.close();
