@@ -2,12 +2,12 @@
 
 import { StepFailure } from '../browser/step-failure.js';
 import type { Fingerprint } from '../skill/anchors.js';
-import type { Inputs } from '../skill/contract.js';
 import { locatorTexts } from '../skill/locator.js';
 import { withPlaceholders } from '../skill/placeholders.js';
 import type { Target } from '../skill/target.js';
 import { likeness, type Use } from './likeness.js';
 import { describeElement, meansTheOpposite, mistakenRival } from './look-alike.js';
+import type { Scene } from './survey.js';
 
 const TWIN_MEANING = 0.9;
 
@@ -34,12 +34,14 @@ export interface Recognition {
   target: Target;
   old: Fingerprint;
   rivals: Fingerprint[];
-  inputs: Inputs;
-  lastTyped?: string;
   use: Use;
 }
 
-export function recognise(found: Fingerprint, { target, old, rivals, inputs, lastTyped, use }: Recognition): void {
+export function recognise(
+  { inputs, lastTyped }: Scene,
+  found: Fingerprint,
+  { target, old, rivals, use }: Recognition,
+): void {
   // The rows of a list hold other data on every run, so the data cannot say which row is meant.
   const isData = old.ordinal >= 0 && (use === 'read' || isPickedByText(target) || isEndOfList(target));
   const steady = (print: Fingerprint): Fingerprint =>

@@ -57,6 +57,8 @@ export interface StepOutcome {
   failure?: Failure;
   withheld?: Refusal;
   output?: Output;
+  /** The results of the `before-effect` checks, at the run's first effect. */
+  checks?: CheckResult[];
   /** The step's effect was started, and nothing shows whether it happened. */
   uncertain?: boolean;
   /** What else the step was seen to cause. Complete only when it ran with `watch`. */

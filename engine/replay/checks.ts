@@ -8,7 +8,7 @@ import { ask } from '../browser/page-calls.js';
 import type { CheckResult, Download } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import { messageOf, UsageError } from '../errors.js';
-import type { HttpReply } from '../guards/request.js';
+import { type HttpReply, requestWithin } from '../guards/request.js';
 import { type Comparison, holdsText, sameValue, satisfies, textOf, valueAt } from '../skill/compare.js';
 import type { Check, Contract, Inputs, Output, Sample } from '../skill/contract.js';
 import { describeCheck } from '../skill/describe.js';
@@ -19,6 +19,7 @@ import type { Target } from '../skill/target.js';
 import { isOfType } from './file-type.js';
 import { passwordRefusal } from './navigation.js';
 import type { Session } from './session.js';
+import { transportOf } from './transports.js';
 
 /** What checks look at. A route with no browser has no session, and fails the checks that need a page. */
 export interface Subject {
@@ -27,6 +28,18 @@ export interface Subject {
   session?: Session;
   get(url: string): Promise<HttpReply>;
   mask(text: string): string;
+}
+
+export function subjectOf(session: Session): Subject {
+  const send = transportOf(session);
+  return {
+    session,
+    inputs: session.inputs,
+    output: session.output,
+    get: (url) =>
+      requestWithin(session.origins, send, { method: 'GET', url: new URL(url, session.skill.contract.url).href }),
+    mask: (text) => session.mask(text),
+  };
 }
 
 interface Observed {

@@ -11,6 +11,7 @@ import { receive } from './downloads.js';
 import { awaitExpectation } from './expectation.js';
 import type { Session } from './session.js';
 import { pdfShownSince, type ShownPdf, saveShownPdf } from './shown-pdfs.js';
+import type { StepGuard } from './step-guard.js';
 
 /** How many of each there were when a step began. */
 export interface Marks {
@@ -94,12 +95,12 @@ export async function awaitPerson(
   step: Step,
   filled: Step,
   marks: Marks,
-  admit: () => Promise<void>,
+  guard: StepGuard,
 ): Promise<void> {
   const { awaitHuman, signal } = session.options;
   const refuse = (reason: string): Refused => new Refused({ kind: 'gate', risk: 'write', reason, human: true });
   if (!awaitHuman) throw refuse(`A person has to do this step (${step.intent}), and this run has none.`);
-  await admit();
+  await guard.admit();
   session.heldWrites?.allow('anything');
   if ((await awaitHuman(step)) === false) throw refuse(`Nobody did this step (${step.intent}).`);
 

@@ -57,10 +57,8 @@ export async function runStep(session: Session, step: Step, options: StepOptions
   const isOpen = session.readyAt !== undefined && addressOf(step) === session.readyAt;
   const isThere = isOpen && !step.expect?.request && !options.watch;
   session.readyAt = undefined;
-  const run = new StepRun(session, step, { ...options, isThere });
-  session.answerDialog = (dialog) => run.answer(dialog);
   const release = step.harmless ? await session.holdWrites() : undefined;
-  const outcome = await run.run();
+  const outcome = await new StepRun(session, step, { ...options, isThere }).run();
   // After a refusal the page may try again, so the hold lasts until the session closes.
   if (!outcome.withheld) await release?.();
   await inspector?.afterStep?.(session, step, outcome);

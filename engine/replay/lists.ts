@@ -52,7 +52,7 @@ async function turnPage(
   };
   let items: Raw[] | undefined;
   try {
-    await options.beforeAction(next.facts);
+    await options.guard.beforeAction(options.step, next.facts);
     await next.handle.click();
     await settle(tab, options);
     items = await until(tab, changed, options);

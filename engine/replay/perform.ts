@@ -3,13 +3,14 @@
 import { isInDoubt, recognise } from '../anchors/recognise.js';
 import { countOf, waitForTarget } from '../browser/locate.js';
 import { closedItself } from '../browser/page-calls.js';
-import { DEFAULT_TIMEOUT_MS, settle, type Tab } from '../browser/settle.js';
+import { DEFAULT_TIMEOUT_MS, settle } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { messageOf } from '../errors.js';
-import { hasTrait, type Step, targetOf } from '../skill/playbook.js';
+import { hasTrait, targetOf } from '../skill/playbook.js';
 import { actOnElement } from './element-driver.js';
 import type { Performed, PerformOptions } from './perform-options.js';
 import { clickQuickly, mayClickQuickly } from './quick-click.js';
+import type { Session } from './session.js';
 
 const MOST_REPLACEMENTS = 3;
 
@@ -25,16 +26,17 @@ function asFailure(error: unknown): unknown {
   return isThePages.test(message) ? new StepFailure('not-actionable', message) : error;
 }
 
-async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promise<Performed> {
-  const { anchor, careful, timeoutMs, quietMs, inputs = {}, lastTyped, entered } = options;
+async function actOnTarget(session: Session, options: PerformOptions): Promise<Performed> {
+  const { step, anchor, guard, timeoutMs, quietMs } = options;
+  const { entered } = session;
   const target = targetOf(step);
   const [old, rivals] = [anchor?.element, anchor?.rivals ?? []];
-  const fingerprint = !!target && !!old && (careful || !!step.effect || isInDoubt(target, old, rivals));
-  const entering = { tab, timeout: timeoutMs ?? DEFAULT_TIMEOUT_MS, timeoutMs, quietMs };
+  const fingerprint = !!target && !!old && (session.options.careful || !!step.effect || isInDoubt(target, old, rivals));
+  const entering = { tab: session, timeout: timeoutMs ?? DEFAULT_TIMEOUT_MS, timeoutMs, quietMs };
   let restored: string | undefined;
   for (let replaced = 0; ; replaced += 1) {
     const toAct = hasTrait(step, 'usesPointer') ? 'pointer' : 'keys';
-    const element = await waitForTarget(tab, target, {
+    const element = await waitForTarget(session, target, {
       toAct,
       fingerprint,
       timeoutMs,
@@ -42,18 +44,18 @@ async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promi
       wantsSpot: replaced === 0 && mayClickQuickly(step),
     });
     if (target && old && element.fingerprint)
-      recognise(element.fingerprint, { target, old, rivals, inputs, lastTyped, use: 'act' });
-    const reset = await entered?.restore(step, element, entering);
+      recognise(session, element.fingerprint, { target, old, rivals, use: 'act' });
+    const reset = await entered.restore(step, element, entering);
     if (reset) {
       restored = reset;
       continue;
     }
-    await options.beforeAction(element.facts);
+    await guard.beforeAction(step, element.facts);
     try {
       const acting =
-        'handle' in element ? actOnElement(step, element, entering) : clickQuickly(tab, element, entering.timeout);
+        'handle' in element ? actOnElement(step, element, entering) : clickQuickly(session, element, entering.timeout);
       const reason = (await acting) ?? restored;
-      await entered?.note(step, element);
+      await entered.note(step, element);
       const typed = hasTrait(step, 'typesText') && !element.inList;
       return reason ? { status: 'retry', reason, typed } : { status: 'ok', typed };
     } catch (error) {
@@ -67,12 +69,13 @@ async function actOnTarget(tab: Tab, step: Step, options: PerformOptions): Promi
   }
 }
 
-/** The step's placeholders must be filled. Throws StepFailure when the page is not as the step needs it. */
-export async function perform(tab: Tab, step: Step, options: PerformOptions): Promise<Performed> {
+/** Throws StepFailure when the page is not as the step needs it. */
+export async function perform(session: Session, options: PerformOptions): Promise<Performed> {
+  const { step } = options;
   const target = targetOf(step);
-  if (step.optional) await settle(tab, options);
-  if (step.optional && target && (await countOf(tab.page, target)) === 0) {
+  if (step.optional) await settle(session, options);
+  if (step.optional && target && (await countOf(session.page, target)) === 0) {
     return { status: 'skipped', reason: 'Its target is not on the page.' };
   }
-  return actOnTarget(tab, step, options);
+  return actOnTarget(session, options);
 }

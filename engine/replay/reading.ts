@@ -14,6 +14,7 @@ import { readWholeList } from './lists.js';
 import type { PerformOptions } from './perform-options.js';
 import type { Reading } from './read-once.js';
 import { readOnce } from './read-once.js';
+import type { Session } from './session.js';
 import { typed } from './values.js';
 
 type Look = Awaited<ReturnType<typeof readOnce>>;
@@ -45,7 +46,7 @@ class FieldReader {
   private readonly started = performance.now();
 
   constructor(
-    private readonly tab: Tab,
+    private readonly session: Session,
     private readonly name: string,
     private readonly field: Field,
     private readonly options: PerformOptions,
@@ -53,7 +54,7 @@ class FieldReader {
 
   async read(): Promise<Reading> {
     const { field, name } = this;
-    const answer = await until(this.tab, (thorough) => this.look(thorough), this.options);
+    const answer = await until(this.session, (thorough) => this.look(thorough), this.options);
     // A value that stays empty once the page is quiet is the page's answer.
     if (answer ?? this.last?.count === 1) return answer ?? (this.last as Look);
     const what = describeTarget(field.target);
@@ -66,30 +67,30 @@ class FieldReader {
     for (;;) {
       const began = performance.now();
       const look = await readOnce(
-        this.tab,
+        this.session,
         this.field,
         !!this.options.anchor?.fields?.[this.name],
         thorough && !this.last?.count,
       );
       this.last = look;
-      if (look.count === 0 && this.passing?.replies === repliesIn(this.tab)) return this.passing.look;
+      if (look.count === 0 && this.passing?.replies === repliesIn(this.session)) return this.passing.look;
       if (!look.ready) return undefined;
       const isOverdue = began - this.started > (this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
       if ((await this.isAnswer(look, began)) || isOverdue) return look;
-      await tryAsk(this.tab.page.mainFrame(), 'nextChange', STILL_MS);
+      await tryAsk(this.session.page.mainFrame(), 'nextChange', STILL_MS);
     }
   }
 
   private async isAnswer(look: Look, began: number): Promise<boolean> {
-    const { tab, field, options } = this;
+    const { session, field, options } = this;
     const text = JSON.stringify(look.raw);
     if (this.seen && this.seen.text !== text && this.streamed === false) this.streamed = true;
     if (this.seen?.text !== text) this.seen = { text, since: began };
 
-    const frame = await frameOf(tab.page, field.target);
+    const frame = await frameOf(session.page, field.target);
     const [state, outer] = await Promise.all([
-      frame && tryAsk(frame, 'answerState', valuesOf(look.raw), tab.ignored ?? []),
-      frame === tab.page.mainFrame() ? undefined : tryAsk(tab.page.mainFrame(), 'rest', 0, 0, tab.ignored),
+      frame && tryAsk(frame, 'answerState', valuesOf(look.raw), session.ignored ?? []),
+      frame === session.page.mainFrame() ? undefined : tryAsk(session.page.mainFrame(), 'rest', 0, 0, session.ignored),
     ]);
     if (!state) return false;
     const known = [...state.known, ...(outer?.known ?? [])];
@@ -97,13 +98,13 @@ class FieldReader {
       (options.quietMs ?? Number.POSITIVE_INFINITY) <= TRIAL_QUIET_MS && options.anchor?.streamed !== true;
     const awaitsStream = state.awaits === 'stream' && options.anchor?.streamed !== false && !isTrial;
     if (awaitsStream) this.streamed ??= false;
-    const isBusy = state.awaits === 'work' || awaitsStream || !!outer?.pending || tab.requestsInFlight(known) > 0;
-    this.passing = isBusy && state.isToast ? { look, replies: repliesIn(tab) } : undefined;
+    const isBusy = state.awaits === 'work' || awaitsStream || !!outer?.pending || session.requestsInFlight(known) > 0;
+    this.passing = isBusy && state.isToast ? { look, replies: repliesIn(session) } : undefined;
     if (isBusy) {
       this.seen.since = performance.now();
       return false;
     }
-    if (state.isUnanswered && !state.isNew && this.streamed === false && !options.capturing) {
+    if (state.isUnanswered && !state.isNew && this.streamed === false && !session.options.capturing) {
       throw new StepFailure(
         'expectation',
         `The site has not answered the last step, so ${this.name} may be the old value.`,
@@ -115,30 +116,21 @@ class FieldReader {
 }
 
 export async function readFields(
-  tab: Tab,
+  session: Session,
   fields: Record<string, Field>,
   options: PerformOptions,
 ): Promise<{ output: Output; streamed?: boolean }> {
-  const { anchor, inputs = {}, lastTyped } = options;
   const output: Output = {};
   let streamed: boolean | undefined;
-  if (liveFrames(tab.page.mainFrame()).length > 1) await sleep(MESSAGE_MS);
+  if (liveFrames(session.page.mainFrame()).length > 1) await sleep(MESSAGE_MS);
   for (const [name, field] of Object.entries(fields)) {
-    const old = anchor?.fields?.[name];
-    const reader = new FieldReader(tab, name, field, options);
+    const old = options.anchor?.fields?.[name];
+    const reader = new FieldReader(session, name, field, options);
     const { raw, fingerprint } = await reader.read();
     streamed = streamed || (reader.streamed ?? streamed);
-    if (old && fingerprint) {
-      recognise(fingerprint, {
-        target: field.target,
-        old: old.element,
-        rivals: old.rivals,
-        inputs,
-        lastTyped,
-        use: 'read',
-      });
-    }
-    const all = Array.isArray(raw) ? await readWholeList(tab, name, field, raw, options) : raw;
+    if (old && fingerprint)
+      recognise(session, fingerprint, { target: field.target, old: old.element, rivals: old.rivals, use: 'read' });
+    const all = Array.isArray(raw) ? await readWholeList(session, name, field, raw, options) : raw;
     output[name] = typed(all, field, name);
   }
   return { output, streamed };

@@ -2,14 +2,14 @@
 
 import type { BrowserEnvironment } from '../browser/environment.js';
 import { Origins } from '../browser/origins.js';
-import type { RunReport } from '../browser/report.js';
+import type { Exchange, RunReport } from '../browser/report.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { Refused } from '../guards/guards.js';
 import { requestWithin, type Transport } from '../guards/request.js';
 import { Secrets } from '../secrets/secrets.js';
 import type { Sample } from '../skill/contract.js';
 import { originsOf, type Skill } from '../skill/skill.js';
-import { type ApiRoute, callApi } from './api-route.js';
+import { type ApiCall, type ApiRoute, callApi } from './api-route.js';
 import { judgeOutput, runChecks, type Subject } from './checks.js';
 import { openStart } from './interpreter.js';
 import { blankReport, failureOf } from './judgement.js';
@@ -17,13 +17,15 @@ import { openSession } from './open-session.js';
 import type { ReplayOptions } from './replay-options.js';
 import { transportOf, withBareTransport } from './transports.js';
 
-async function withTransport(
+type Answer = Pick<RunReport, 'output' | 'checks' | 'failure'>;
+
+async function withTransport<T>(
   browserEnv: BrowserEnvironment,
   skill: Skill,
   route: ApiRoute,
   options: ReplayOptions,
-  work: (send: Transport) => Promise<void>,
-): Promise<void> {
+  work: (send: Transport) => Promise<T>,
+): Promise<T> {
   if (!route.browser && !skill.site?.login) return withBareTransport(browserEnv, skill, options.signal, work);
   const session = await openSession(browserEnv, skill, options);
   try {
@@ -36,54 +38,50 @@ async function withTransport(
   }
 }
 
+/** What the route read, and what the contract's checks make of it. */
+async function answerOf(route: ApiRoute, sample: Sample | undefined, call: ApiCall): Promise<Answer> {
+  const { skill, inputs, secrets, origins, send } = call;
+  const { contract } = skill;
+  const output = await callApi(route, call);
+  const subject: Subject = {
+    inputs,
+    output,
+    get: (url) => requestWithin(origins, send, { method: 'GET', url: new URL(url, contract.url).href }),
+    mask: (text) => secrets.mask(text),
+  };
+  const checks = [
+    ...(await runChecks([...contract.checks, ...(sample?.checks ?? [])], subject)),
+    ...(await judgeOutput(contract, sample, subject)),
+  ];
+  return { output: secrets.maskAll(output), checks, failure: failureOf(checks) };
+}
+
 export async function replayApi(
   browserEnv: BrowserEnvironment,
   skill: Skill,
   { route, sample }: { route: ApiRoute; sample?: Sample },
   options: ReplayOptions,
 ): Promise<RunReport> {
-  const { contract } = skill;
   const { inputs, exploring } = options;
-  const report = blankReport('api');
   const started = performance.now();
   const secrets = new Secrets(browserEnv.env);
   const origins = new Origins(originsOf(skill));
+  const traffic: Exchange[] = [];
   let advice: string | undefined;
-  try {
-    await withTransport(browserEnv, skill, route, options, async (transport) => {
-      const send: Transport = async (request) => {
-        const reply = await transport(request);
-        advice = reply.advice?.message;
-        return reply;
-      };
-      const output = await callApi(route, {
-        skill,
-        inputs,
-        secrets,
-        origins,
-        send,
-        exploring,
-        traffic: report.traffic,
-      });
-      const subject: Subject = {
-        inputs,
-        output,
-        get: (url) => requestWithin(origins, send, { method: 'GET', url: new URL(url, contract.url).href }),
-        mask: (text) => secrets.mask(text),
-      };
-      report.output = secrets.maskAll(output);
-      report.checks = await runChecks([...contract.checks, ...(sample?.checks ?? [])], subject);
-      report.checks.push(...(await judgeOutput(contract, sample, subject)));
-      report.failure = failureOf(report.checks);
-    });
-  } catch (error) {
+  const answer = await withTransport(browserEnv, skill, route, options, (transport) => {
+    const send: Transport = async (request) => {
+      const reply = await transport(request);
+      advice = reply.advice?.message;
+      return reply;
+    };
+    return answerOf(route, sample, { skill, inputs, secrets, origins, send, exploring, traffic });
+  }).catch((error): Answer => {
     options.signal?.throwIfAborted();
     if (!(error instanceof StepFailure || error instanceof Refused)) throw error;
-    report.failure = {
-      kind: 'fast-route',
-      message: secrets.mask(advice ? `${error.message} ${advice}` : error.message),
-    };
-  }
+    const message = secrets.mask(advice ? `${error.message} ${advice}` : error.message);
+    return { output: {}, checks: [], failure: { kind: 'fast-route', message } };
+  });
+  const report = { ...blankReport('api'), ...answer, traffic };
   const record = {
     id: 'fast',
     intent: "Ask the site's API",
@@ -92,6 +90,5 @@ export async function replayApi(
     reason: report.failure?.message,
     durationMs: Math.round(performance.now() - started),
   } as const;
-  options.onStep?.(record);
   return { ...report, steps: [record], outcome: report.failure ? 'failed' : 'passed' };
 }

@@ -14,7 +14,7 @@ import { frameOfRequest, lineOf, Traffic } from '../browser/traffic.js';
 import type { EffectPolicy, StartedEffect } from '../guards/guards.js';
 import { HeldWrites } from '../guards/held-writes.js';
 import { Secrets } from '../secrets/secrets.js';
-import type { Inputs, Output } from '../skill/contract.js';
+import type { Check, Inputs, Output } from '../skill/contract.js';
 import type { Step } from '../skill/playbook.js';
 import { originsOf, type Skill } from '../skill/skill.js';
 import { EnteredFields } from './entered-fields.js';
@@ -40,8 +40,8 @@ export interface SessionOptions {
   signal?: AbortSignal;
   /** Tells a person that a step is theirs. The run then waits for its expectation, unless this resolves to false. */
   awaitHuman?: (step: Step) => Promise<unknown>;
-  /** Runs just before the first effect is approved or withheld. */
-  beforeEffect?: (session: Session) => Promise<void>;
+  /** They run just before the first effect is approved or withheld, and that step's outcome holds their results. */
+  checksBeforeEffect?: Check[];
 }
 
 /** Watches every session of a process: to trace them, to step through them, or to see why a step failed. */

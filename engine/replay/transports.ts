@@ -42,17 +42,17 @@ function proxyOption(address: string): { server: string; username: string; passw
 }
 
 /** With no browser. */
-export async function withBareTransport(
+export async function withBareTransport<T>(
   browserEnv: BrowserEnvironment,
   skill: Skill,
   signal: AbortSignal | undefined,
-  work: (send: Transport) => Promise<void>,
-): Promise<void> {
+  work: (send: Transport) => Promise<T>,
+): Promise<T> {
   const { navigationMs } = timeoutsOf(browserEnv);
   const { upstreamProxy } = browserEnv.pool.options;
   const access = loadAccess(browserEnv, accessOf(skill));
   const relay = access.needsRelay ? await (await import('../browser/proxy.js')).startProxy(upstreamProxy) : undefined;
-  const use = (send: Transport): Promise<void> =>
+  const use = (send: Transport): Promise<T> =>
     work(
       advising(
         skill,
@@ -66,7 +66,7 @@ export async function withBareTransport(
     relay?.allow(new Origins(originsOf(skill)));
     relay?.useAccess(access);
     const context = await (await import('playwright')).request.newContext({ proxy: proxyOption(server) });
-    await use(through(context, navigationMs, relay?.isRelayed)).finally(() => context.dispose());
+    return await use(through(context, navigationMs, relay?.isRelayed)).finally(() => context.dispose());
   } finally {
     await relay?.close();
   }
