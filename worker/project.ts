@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import ms from 'ms';
 import { loginVault } from '../activities/logins.js';
 import type { Project } from '../activities/project.js';
 import { Alerts } from '../engine/alerts/alerts.js';
@@ -30,7 +31,7 @@ export interface Inspecting {
 }
 
 /** In place of `durations.session`, which would end a run that is only waiting for its person. */
-const PAUSED_SESSION_MS = 7 * 86_400_000;
+const PAUSED_SESSION_MS = ms('7d');
 
 export interface ProjectOptions {
   inspecting?: Inspecting;

@@ -8,6 +8,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
+import ms from 'ms';
 import type { Failure, RunReport } from '../../engine/browser/report.js';
 import { SetupError } from '../../engine/errors.js';
 import { holds } from '../../engine/replay/judgement.js';
@@ -32,7 +33,7 @@ export interface Replayed {
 }
 
 /** Longer than any attempt can stall and still wake up with a live browser. */
-const OWNER_MS = 7 * 86_400_000;
+const OWNER_MS = ms('7d');
 
 export async function resultOf(project: Project, run: RunRecord): Promise<RunResult> {
   const { id, skill, outcome, output, outputRef, commit, inputs, durationMs, modelCalls = 0, route } = run;

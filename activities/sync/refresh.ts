@@ -1,5 +1,6 @@
 // Drafts, and skills unverified for a month, run in careful mode. Those that pass are re-dated in one pull request.
 
+import ms from 'ms';
 import { holds } from '../../engine/replay/judgement.js';
 import { todayIn } from '../../engine/skill/inputs.js';
 import type { Skill } from '../../engine/skill/skill.js';
@@ -20,7 +21,7 @@ interface CarefulPass {
 }
 
 /** Well under the 30 days after which a skill is unverified again, so a proposed date is still recent. */
-const NOTE_MS = 14 * 86_400_000;
+const NOTE_MS = ms('14d');
 
 const isUnverified = (skill: Skill): boolean => reconcile(skill, [], todayIn()).careful;
 

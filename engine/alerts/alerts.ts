@@ -1,5 +1,7 @@
 // Tells people what needs them, once, and tells them again when it is over.
+
 import { randomUUID } from 'node:crypto';
+import ms from 'ms';
 import { messageOf, SetupError } from '../errors.js';
 import type { Store } from '../store/store.js';
 import { type Alert, type Announcement, type Notice, slackMessage } from './notice.js';
@@ -23,7 +25,7 @@ interface Episode {
 }
 
 const POST_WAIT_MS = 10_000;
-const SENT_MEMORY_MS = 90 * 86_400_000;
+const SENT_MEMORY_MS = ms('90d');
 
 /**
  * A notice counts as sent only once its channel has accepted it, and a failure throws so that the caller retries.

@@ -2,6 +2,7 @@
 import { UsageError } from '../errors.js';
 import { parseContract } from '../skill/catalog.js';
 import type { Inputs, Output, Sample } from '../skill/contract.js';
+import { dayAt, daysBetween } from '../skill/days.js';
 import { sameData } from '../skill/diff.js';
 import { type Files, skillPaths } from '../skill/files.js';
 import { resolveInputs } from '../skill/inputs.js';
@@ -15,11 +16,9 @@ export interface NewSample {
   text: string;
 }
 
-const DAY_MS = 86_400_000;
-
 /** A date that lay ahead of the run would soon lie behind the sample, so it keeps its distance from today. */
 function relative(day: string, startedAt: number): string {
-  const ahead = Math.round((Date.parse(day) - (startedAt - (startedAt % DAY_MS))) / DAY_MS);
+  const ahead = daysBetween(dayAt(startedAt), day);
   return ahead > 0 ? `today+${ahead}d` : ahead === 0 ? 'today' : day;
 }
 
@@ -45,7 +44,7 @@ export function sampleFromRun(
 
   const taken = (candidate: string) => contract.samples.some((sample) => sample.name === candidate);
   if (name !== undefined && taken(name)) throw new UsageError(`${run.skill} already has a sample named "${name}".`);
-  const stem = `failed-${new Date(run.startedAt).toISOString().slice(0, 10)}`;
+  const stem = `failed-${dayAt(run.startedAt)}`;
   let free = stem;
   for (let number = 2; taken(free); number += 1) free = `${stem}-${number}`;
   const sample: Sample = { name: name ?? free, inputs, expect, checks: [] };

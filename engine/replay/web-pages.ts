@@ -1,5 +1,6 @@
 // Tells a page that the site sent in place of a file, such as its login page, from an HTML file that it meant to give.
 import { parse } from 'node:path';
+import { encodingOf } from '../skill/text.js';
 
 /** What may come before the first element. */
 const PREAMBLE = /^(?:\s|<\?[^>]*>|<!--.*?-->)*/s;
@@ -11,8 +12,7 @@ const FRAGMENT =
 const MARKUP = /^\.(xml|svg|md|vue)$/;
 
 function decoded(bytes: Buffer, mark = bytes): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[mark.toString('hex', 0, 2)] ?? 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
+  return new TextDecoder(encodingOf(mark)).decode(bytes);
 }
 
 export function isWebPage(head: Buffer, extension: string): boolean {

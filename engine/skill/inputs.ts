@@ -1,5 +1,6 @@
 import { type Problem, UsageError } from '../errors.js';
 import type { Contract, Input, Inputs, InputValue } from './contract.js';
+import { dayAt, dayOf } from './days.js';
 import { suggestion } from './suggest.js';
 
 export interface Clock {
@@ -12,41 +13,23 @@ export interface Clock {
 const MAX_INPUT_LENGTH = 100_000;
 const RELATIVE_DATE = /^(today|tomorrow|yesterday)(?:\s*([+-])\s*(\d{1,4})\s*([dwmy]))?$/i;
 const DAYS_FROM_TODAY: Record<string, number> = { today: 0, tomorrow: 1, yesterday: -1 };
-
-const knownZones = new Set(['UTC']);
-
-export function isTimezone(name: string): boolean {
-  if (knownZones.has(name)) return true;
-  try {
-    new Intl.DateTimeFormat('en', { timeZone: name });
-    knownZones.add(name);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const UNITS: Record<string, string> = { d: 'days', w: 'weeks', m: 'months', y: 'years' };
 
 /** The day, as YYYY-MM-DD. */
-export function todayIn({ now = Date.now(), timezone = 'UTC' }: Clock = {}): string {
-  if (timezone === 'UTC') return new Date(now).toISOString().slice(0, 10);
-  return new Intl.DateTimeFormat('sv', { timeZone: timezone, dateStyle: 'short' }).format(new Date(now));
+export function todayIn({ now = Date.now(), timezone }: Clock = {}): string {
+  return dayAt(now, timezone);
 }
 
+/** A month after 31 January is the last day of February. */
 function resolveDate(text: string, clock: Clock): string | undefined {
-  if (/^\d{4}-\d\d-\d\d$/.test(text)) return new Date(text).toJSON()?.startsWith(text) ? text : undefined;
   const [, base, sign = '+', count = '0', unit = 'd'] = RELATIVE_DATE.exec(text.toLowerCase()) ?? [];
-  if (!base) return undefined;
-  const amount = Number(sign + count);
-  const date = new Date(todayIn(clock));
-  date.setUTCDate(date.getUTCDate() + (DAYS_FROM_TODAY[base] ?? 0));
-  const day = date.getUTCDate();
-  if (unit === 'd' || unit === 'w') date.setUTCDate(day + amount * (unit === 'w' ? 7 : 1));
-  else {
-    // A month after 31 January is the last day of February.
-    date.setUTCMonth(date.getUTCMonth() + amount * (unit === 'y' ? 12 : 1) + 1, 0);
-    date.setUTCDate(Math.min(day, date.getUTCDate()));
-  }
-  return /^\d{4}-\d\d-\d\d/.exec(date.toISOString())?.[0];
+  const day = base
+    ? dayOf(todayIn(clock))
+        .plus({ days: DAYS_FROM_TODAY[base] })
+        .plus({ [UNITS[unit] ?? 'days']: Number(sign + count) })
+        .toISODate()
+    : text;
+  return day && dayOf(day).isValid ? day : undefined;
 }
 
 const EXPECTED: Record<Input['type'], string> = {

@@ -1,6 +1,7 @@
 import type { Contract } from './contract.js';
 import { namesSecret } from './credentials.js';
-import { isTimezone, resolveInput, unknownInput } from './inputs.js';
+import { isTimezone } from './days.js';
+import { resolveInput, unknownInput } from './inputs.js';
 import { lintContractAccess } from './lint-access.js';
 import { type LintIssue, lintAddress, lintOrigins, originOf } from './lint-values.js';
 import { originsOf, type Skill } from './skill.js';

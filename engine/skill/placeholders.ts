@@ -2,6 +2,7 @@
 
 import { UsageError } from '../errors.js';
 import type { Inputs } from './contract.js';
+import { dayOf } from './days.js';
 import { parseLocator, printLocator } from './locator.js';
 
 export interface Placeholder {
@@ -18,23 +19,12 @@ export interface Scope {
 }
 
 const PLACEHOLDER = /\{\{\s*(inputs|secrets|output)\.([\w-]+)((?:\s*\|[^|{}]+)*)\s*\}\}/g;
-const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 
+/** Only these letters are parts of a date, so a format may hold other words. */
 function formatDate(value: string, format: string): string {
-  const [, year, month, day] = /^(\d{4})-(\d\d)-(\d\d)/.exec(value) ?? [];
-  if (!year || !month || !day) throw new UsageError(`"${value}" is not a date. Write it as YYYY-MM-DD.`);
-  const monthName = MONTHS[Number(month) - 1] ?? '';
-  const parts: Record<string, string> = {
-    YYYY: year,
-    YY: year.slice(2),
-    MMMM: monthName,
-    MMM: monthName.slice(0, 3),
-    MM: month,
-    M: String(Number(month)),
-    DD: day,
-    D: String(Number(day)),
-  };
-  return format.replace(/YYYY|YY|M{1,4}|DD?/g, (token) => parts[token] ?? token);
+  const day = dayOf(value.slice(0, 10));
+  if (!day.isValid) throw new UsageError(`"${value}" is not a date. Write it as YYYY-MM-DD.`);
+  return format.replace(/YYYY|YY|M{1,4}|DD?/g, (token) => day.toFormat(token[0] === 'M' ? token : token.toLowerCase()));
 }
 
 export const FILTERS: Record<string, (value: string, argument: string) => string> = {

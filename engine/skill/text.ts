@@ -15,7 +15,8 @@ export function fileError(file: string, message: string, line?: number): UsageEr
   return new UsageError([{ severity: 'error', file, line, message }]);
 }
 
-function encodingOf([first, second]: Uint8Array): string {
+/** By the rule of YAML 1.2, section 5.2: a byte order mark, or else the zero byte of a first ASCII character. */
+export function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
   return 'utf-8';

@@ -1,5 +1,6 @@
 // Compares a skill's recent runs with its playbook. With no deviation there is nothing to change.
 import type { StepRecord } from '../browser/report.js';
+import { daysBetween } from '../skill/days.js';
 import type { Skill } from '../skill/skill.js';
 
 export type PastStep = Pick<StepRecord, 'id' | 'status'>;
@@ -20,7 +21,6 @@ export interface Reconciled {
 }
 
 const STALE_AFTER_DAYS = 30;
-const DAY_MS = 86_400_000;
 const RETRIES = { among: 5, least: 3 };
 /** A banner that comes on one visit in four is missing from this many in a row three times in a thousand. */
 const SKIPPED_RUNS = 20;
@@ -28,7 +28,7 @@ const SKIPPED_RUNS = 20;
 /** `recent` holds the steps of each run of this playbook, the latest first. */
 export function reconcile({ playbook }: Skill, recent: PastStep[][], today: string): Reconciled {
   const { verifiedAt, steps } = playbook;
-  const stale = verifiedAt !== undefined && Date.parse(today) - Date.parse(verifiedAt) >= STALE_AFTER_DAYS * DAY_MS;
+  const stale = verifiedAt !== undefined && daysBetween(verifiedAt.slice(0, 10), today) >= STALE_AFTER_DAYS;
   const flakySteps = steps.flatMap(({ id, optional, effect }): FlakyStep[] => {
     const statuses = recent.flatMap((run) => run.find((record) => record.id === id)?.status ?? []);
     const retries = statuses.slice(0, RETRIES.among).filter((status) => status === 'retry').length;

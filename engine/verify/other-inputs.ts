@@ -1,7 +1,9 @@
 // Inputs that no sample has. They tell a fix or a shortcut that is right from one that only happens to fit the samples.
+import type { DateTime } from 'luxon';
 import type { Anchors } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Inputs, InputValue } from '../skill/contract.js';
+import { dayOf } from '../skill/days.js';
 import type { Skill } from '../skill/skill.js';
 
 export interface OtherValues {
@@ -13,7 +15,6 @@ export interface OtherValues {
 
 /** Each costs a run of the steps. A longer list of options is tried by its oddest entries. */
 const MOST_AWKWARD = 8;
-const DAY_MS = 86_400_000;
 
 /** The values that the contract or the page's list allows, if either limits them. */
 function optionsOf({ contract, playbook, anchors }: Skill, name: string): InputValue[] | undefined {
@@ -50,7 +51,7 @@ function likeliestText(value: string, known: InputValue[] = []): string {
 }
 
 function isDate(value: InputValue): boolean {
-  return /^\d{4}-\d\d-\d\d$/.test(String(value)) && !Number.isNaN(Date.parse(String(value)));
+  return dayOf(String(value)).isValid;
 }
 
 /**
@@ -58,14 +59,13 @@ function isDate(value: InputValue): boolean {
  * are padded. Every date of a run moves as its `first` does, so a return still follows its departure.
  */
 function awkwardDates(date: string, first: string): string[] {
-  const after = (from: string, days: number): Date => new Date(Date.parse(from) + days * DAY_MS);
-  const moved = (holds: (day: Date) => boolean): string => {
+  const start = dayOf(first);
+  const moved = (holds: (day: DateTime) => boolean): string => {
     let days = 1;
-    while (!holds(after(first, days))) days++;
-    return after(date, days).toISOString().slice(0, 10);
+    while (!holds(start.plus({ days }))) days++;
+    return dayOf(date).plus({ days }).toISODate() ?? date;
   };
-  const year = new Date(first).getUTCFullYear();
-  return [moved((day) => day.getUTCDate() > 12), moved((day) => day.getUTCFullYear() > year && day.getUTCDate() === 3)];
+  return [moved(({ day }) => day > 12), moved(({ year, day }) => year > start.year && day === 3)];
 }
 
 function awkwardTexts(value: string, name: string, inputs: Inputs): string[] {
