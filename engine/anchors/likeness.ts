@@ -1,6 +1,8 @@
 // Scores an element against a stored fingerprint by many weak signals together, after Similo (arXiv 2208.00677).
+
+import { wordsOf } from '../browser/page/text.js';
 import type { Fingerprint } from '../skill/anchors.js';
-import { coverage, overlap, textLikeness, wordsOf } from './words.js';
+import { coverage, overlap, textLikeness } from './words.js';
 
 /** What is read changes from run to run, so its own text says nothing of where it is. */
 export type Use = 'act' | 'read';

@@ -1,9 +1,10 @@
 // Tells an element from the ones that resemble it. These are vetoes: no score outweighs them.
 import { createHash } from 'node:crypto';
+import { wordsOf } from '../browser/page/text.js';
 import type { FieldAnchor, Fingerprint } from '../skill/anchors.js';
 import type { Target } from '../skill/target.js';
 import { isField, isIcon, labelsShown, lead, likeness, type Use } from './likeness.js';
-import { areOpposed, coverage, wordsOf } from './words.js';
+import { areOpposed, coverage } from './words.js';
 
 /** Scores closer than this are the same for all that the signals can tell. */
 const NOISE = 0.02;

@@ -1,14 +1,9 @@
 // How alike two short texts are, word by word.
 import { distance } from 'fastest-levenshtein';
+import { wordsOf } from '../browser/page/text.js';
 import { areSynonyms, FILLER_WORDS, OPPOSITE_PAIRS } from './lexicon.js';
 
-const WORD = /\{\{[^}]*\}\}|\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}|\p{N}+|×/gu;
 const FILLER_WEIGHT = 0.15;
-
-/** Splits at spaces, signs and camelCase. A placeholder is one word. */
-export function wordsOf(text: string): string[] {
-  return [...new Set((text.match(WORD) ?? []).map((word) => (word.startsWith('{{') ? word : word.toLowerCase())))];
-}
 
 function wordLikeness(a: string, b: string): number {
   if (a === b) return 1;

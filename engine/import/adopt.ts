@@ -18,7 +18,7 @@ import { whyNot } from '../verify/verify.js';
 import { type Draft, intentOf, stablePath } from './draft.js';
 import { captureToEffect, withLaterEffects } from './effects.js';
 import { firstSample, resultWarnings, shownInputChecks } from './first-sample.js';
-import { freeName, wordsOf } from './naming.js';
+import { asciiWords, freeName } from './naming.js';
 import { withoutOutputSchema, withRowOutputs } from './row-outputs.js';
 import { secondReplay } from './second-replay.js';
 
@@ -86,7 +86,7 @@ function withPasswordHidden(draft: Draft, anchors: Anchors): Draft | undefined {
     .find(({ scope }) => scope === 'inputs');
   if (!used) return undefined;
   const { [used.name]: input, ...inputs } = contract.inputs;
-  const secret = freeName(wordsOf(used.name).join('_').toUpperCase(), (name) => name in contract.secrets, '_');
+  const secret = freeName(asciiWords(used.name).join('_').toUpperCase(), (name) => name in contract.secrets, '_');
   const hidden = mapStrings(draft, (text) => text.replaceAll(`{{inputs.${used.name}}}`, `{{secrets.${secret}}}`));
   hidden.skill.contract = { ...contract, inputs, secrets: { ...contract.secrets, [secret]: { kind: 'text' } } };
   return { ...hidden, recordedSecrets: { ...draft.recordedSecrets, [secret]: String(input?.default) } };

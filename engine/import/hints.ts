@@ -7,7 +7,7 @@ import { Playbook } from '../skill/playbook.js';
 import { fileError, textOf } from '../skill/text.js';
 import { yamlDocument } from '../skill/yaml-source.js';
 import { checkDraftOptions, type Draft, type DraftOptions } from './draft.js';
-import { camelCase, wordsOf } from './naming.js';
+import { asciiWords, camelCase } from './naming.js';
 
 const ADDRESS = /https?:\/\/[^\s<>"'`)\]{}]*[^\s<>"'`)\]{}.,;:]/;
 /** A list item such as "- **City**: where to go". */
@@ -60,7 +60,7 @@ export function readHints(file: string, content: Uint8Array | string, options: D
   if (!origin) throw fileError(file, 'The file names no site. Add a "## URL" section with the address to start at.');
 
   const items = [...section(body, 'inputs').matchAll(NAMED_ITEM)].map(([, name = '', about]) => ({
-    words: wordsOf(name),
+    words: asciiWords(name),
     about,
   }));
   const isSecret = ({ words }: { words: string[] }): boolean => namesSecret(words.join(' '));

@@ -6,7 +6,7 @@ import { mapStrings, placeholdersIn } from '../skill/placeholders.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Site } from '../skill/site.js';
 import type { Draft } from './draft.js';
-import { freeName, wordsOf } from './naming.js';
+import { asciiWords, freeName } from './naming.js';
 
 /** A tenant and a user's name. A recording that has entered more has begun its job. */
 const MOST_VALUES_BEFORE = 2;
@@ -65,6 +65,6 @@ export function siteWithSameLogin(draft: Draft, sites: Record<string, Site>): st
 
 export function newSiteName({ skill }: Draft, sites: Record<string, Site>): string {
   const { hostname } = new URL(skill.contract.url);
-  const name = /^[\d.]+$|^\[/.test(hostname) ? 'site' : wordsOf(hostname.replace(/^www\./, '')).join('-');
+  const name = /^[\d.]+$|^\[/.test(hostname) ? 'site' : asciiWords(hostname.replace(/^www\./, '')).join('-');
   return freeName(name, (taken) => Object.hasOwn(sites, taken), '-');
 }

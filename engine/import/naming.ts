@@ -15,7 +15,8 @@ export function tidyText(text: string): string {
     .trim();
 }
 
-export function wordsOf(text: string): string[] {
+/** Words that can be part of a name in code: "Café (cm)" gives cafe and cm. */
+export function asciiWords(text: string): string[] {
   const split = text
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
@@ -40,7 +41,7 @@ export function elementWords(ways: Target[]): string[] {
     ...ways.map(selectorWords),
     ...ways.flatMap(({ locator }) => (locator ? locatorTexts(locator) : [])),
   ];
-  const words = sources.map((source) => wordsOf(source?.replace(/\{\{.*?\}\}|\(.*?\)/g, ' ') ?? ''));
+  const words = sources.map((source) => asciiWords(source?.replace(/\{\{.*?\}\}|\(.*?\)/g, ' ') ?? ''));
   return words.find((found) => found.some((word) => /^[a-z]/.test(word)))?.slice(0, MAX_WORDS) ?? [];
 }
 
@@ -58,5 +59,5 @@ export function freeName(name: string, isTaken: (candidate: string) => boolean, 
 /** The skill that a file or folder is imported as, when nobody names it. */
 export function skillNameFrom(path: string): string {
   const stem = basename(path).replace(/(\.(spec|test|replay))?\.\w+$/, '');
-  return wordsOf(stem).join('-').slice(0, 60).replace(/-$/, '') || 'skill';
+  return asciiWords(stem).join('-').slice(0, 60).replace(/-$/, '') || 'skill';
 }

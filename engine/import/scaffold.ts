@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { SETTINGS_FILE, writeFiles } from '../skill/files.js';
 import { schemaFiles } from '../skill/json-schemas.js';
 import { SCHEMA_FOLDER } from '../skill/write.js';
-import { wordsOf } from './naming.js';
+import { asciiWords } from './naming.js';
 
 export const WORKFLOW_FILE = '.github/workflows/belay.yml';
 
@@ -77,7 +77,7 @@ export async function scaffold(root: string, workflow?: { variables: string[] })
     ])),
   ]);
   if (!has(SETTINGS_FILE))
-    files.set(SETTINGS_FILE, settingsText(wordsOf(basename(root).toLowerCase()).join('-') || 'belay'));
+    files.set(SETTINGS_FILE, settingsText(asciiWords(basename(root).toLowerCase()).join('-') || 'belay'));
   if (workflow && !has(WORKFLOW_FILE)) files.set(WORKFLOW_FILE, workflowText(workflow.variables));
   await writeFiles(root, files);
   await writeEditorSchemas(root);

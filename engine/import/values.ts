@@ -7,7 +7,7 @@ import { generalise, mapStrings } from '../skill/placeholders.js';
 import { hasTrait } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 import { type Move, waysOf } from './demonstration.js';
-import { camelCase, elementWords, freeName, wordsOf } from './naming.js';
+import { asciiWords, camelCase, elementWords, freeName } from './naming.js';
 
 const TEXT_KEYS = new Set(['name', 'text', 'hasText']);
 /** A shorter value, such as 25, turns up by chance in other words. It counts only as the whole of a text. */
@@ -44,7 +44,7 @@ export class Values {
   declare(move: Move, value: string): string {
     const ways = waysOf(move);
     const words = elementWords(ways);
-    if (typeof move.secret === 'string') return this.secret(wordsOf(move.secret).join('_').toUpperCase(), value);
+    if (typeof move.secret === 'string') return this.secret(asciiWords(move.secret).join('_').toUpperCase(), value);
     if (value === '') return value;
     const wanted = camelCase(words) || (hasTrait(move.step, 'uploads') ? 'file' : 'text');
     const known = Object.values(this.recorded).includes(value);
@@ -63,7 +63,7 @@ export class Values {
     this.seen += ` ${url.split(/[?#]/)[0]?.replace(/\/\/[^/]*@/, '')}`;
     const sessionless = url.replace(SESSION_ID, (_, before, after) => (after ? before : ''));
     return replaceCredentials(sessionless, (credential, lead) => {
-      const name = lead.endsWith('=') ? wordsOf(lead).join('_').toUpperCase() : 'URL_SECRET';
+      const name = lead.endsWith('=') ? asciiWords(lead).join('_').toUpperCase() : 'URL_SECRET';
       return this.secret(name, credential);
     });
   }

@@ -1,7 +1,8 @@
 // Finds where a page has moved to, from the links of the page that is left and of the pages above it.
 
 import { survey } from '../anchors/survey.js';
-import { coverage, wordsOf } from '../anchors/words.js';
+import { coverage } from '../anchors/words.js';
+import { wordsOf } from '../browser/page/text.js';
 import { runStep } from '../replay/interpreter.js';
 import type { Session } from '../replay/session.js';
 import { fill, withPlaceholders } from '../skill/placeholders.js';

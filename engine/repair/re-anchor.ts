@@ -12,7 +12,8 @@ import {
 } from '../anchors/likeness.js';
 import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../anchors/look-alike.js';
 import { areNested, type Candidate } from '../anchors/survey.js';
-import { coverage, textLikeness, wordsOf } from '../anchors/words.js';
+import { coverage, textLikeness } from '../anchors/words.js';
+import { wordsOf } from '../browser/page/text.js';
 import { riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { hasTrait, type Step } from '../skill/playbook.js';

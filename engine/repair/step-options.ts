@@ -4,7 +4,7 @@ import { isIcon, labelsShown, likeness } from '../anchors/likeness.js';
 import { describeChange } from '../anchors/look-alike.js';
 import { isWrite } from '../anchors/requests.js';
 import { type Candidate, coverOf, findCandidates, offersOption, targetOfCandidate } from '../anchors/survey.js';
-import { wordsOf } from '../anchors/words.js';
+import { wordsOf } from '../browser/page/text.js';
 import { fill, fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
 import { isAssent } from '../verify/substitute.js';

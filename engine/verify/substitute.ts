@@ -1,7 +1,8 @@
 // Tells a renamed command from another that has taken its place. Both are needed for the result, and both may show it.
 
 import { FILLER_WORDS } from '../anchors/lexicon.js';
-import { coverage, wordsOf } from '../anchors/words.js';
+import { coverage } from '../anchors/words.js';
+import { wordsOf } from '../browser/page/text.js';
 import { agrees, riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import type { Output } from '../skill/contract.js';

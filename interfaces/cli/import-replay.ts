@@ -3,7 +3,7 @@ import { basename, join, relative, resolve } from 'node:path';
 import { ExplainedError, UsageError } from '../../engine/errors.js';
 import type { Adoption } from '../../engine/import/adopt.js';
 import type { Draft } from '../../engine/import/draft.js';
-import { freeName, wordsOf } from '../../engine/import/naming.js';
+import { asciiWords, freeName } from '../../engine/import/naming.js';
 import type { Source } from '../../engine/import/sources.js';
 import { mostTelling, type Watched } from '../../engine/inspect/inspection.js';
 import type { Session } from '../../engine/replay/session.js';
@@ -48,7 +48,7 @@ function withoutSecrets(draft: Draft, sessions: Watched[]): Draft {
   let safe: Draft = { ...draft, otherReading: undefined };
   for (const input of new Set(sessions.flatMap(({ secrets }) => [...secrets.passwordInputs]))) {
     const { secrets, inputs } = safe.skill.contract;
-    const secret = freeName(wordsOf(input).join('_').toUpperCase(), (name) => name in secrets, '_');
+    const secret = freeName(asciiWords(input).join('_').toUpperCase(), (name) => name in secrets, '_');
     const { [input]: _, ...others } = inputs;
     safe = mapStrings(safe, (text) => text.replaceAll(`{{inputs.${input}}}`, `{{secrets.${secret}}}`));
     safe.skill.contract = {

@@ -1,6 +1,7 @@
 // What a control with no words is for, as far as its markup tells: class names, data attributes and sprite names.
 import { allElements, ancestorsOf, childrenOf, isVisible, memo, textOf } from './dom.js';
 import { selectorOfKind, stableClassesOf } from './stable-names.js';
+import { wordsOf } from './text.js';
 
 const TOOLTIPS = ['data-tooltip', 'data-title', 'data-original-title', 'data-bs-title', 'data-tippy-content'];
 const LARGEST_ICON_PX = 64;
@@ -48,10 +49,6 @@ const bearersOf = memo((): Map<string, Element[]> => {
   return bearers;
 });
 
-function wordsIn(marks: string[]): string[] {
-  return (marks.join(' ').match(/[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase());
-}
-
 /** The icon with the boxes that hold nothing else. */
 function wholeOf(icon: Element): Element {
   let whole = icon;
@@ -86,10 +83,10 @@ export function hintOf(element: Element): string | undefined {
   const isOwn = (mark: string): boolean =>
     (bearersOf(document.documentElement).get(mark) ?? []).every((bearer) => whole.contains(bearer));
   // A library's prefix shows in the classes around the icon as well.
-  const prefixes = wordsIn(ancestorsOf(whole).slice(0, 2).flatMap(stableClassesOf));
-  const shared = new Set([...wordsIn(marks.filter((mark) => !isOwn(mark))), ...prefixes]);
-  const words = wordsIn(marks.filter(isOwn)).filter(
-    (word) => word.length > 1 && !shared.has(word) && !EMPTY_WORDS.has(word),
+  const prefixes = ancestorsOf(whole).slice(0, 2).flatMap(stableClassesOf);
+  const shared = new Set(wordsOf([...marks.filter((mark) => !isOwn(mark)), ...prefixes].join(' ')));
+  const words = wordsOf(marks.filter(isOwn).join(' ')).filter(
+    (word) => /^[a-z]{2}/.test(word) && !shared.has(word) && !EMPTY_WORDS.has(word),
   );
-  return [...new Set(words)].slice(0, MOST_WORDS).join(' ') || undefined;
+  return words.slice(0, MOST_WORDS).join(' ') || undefined;
 }

@@ -12,6 +12,13 @@ export function fold(text: string): string {
   return tidy(text).toLowerCase();
 }
 
+const WORD = /\{\{[^}]*\}\}|\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}|\p{N}+|×/gu;
+
+/** Splits at spaces, signs and camelCase. A placeholder is one word. */
+export function wordsOf(text: string): string[] {
+  return [...new Set((text.match(WORD) ?? []).map((word) => (word.startsWith('{{') ? word : word.toLowerCase())))];
+}
+
 const JOINED = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2}$/u;
 const ONE_FIGURE = /^\p{N}[.,:/-]\p{N}$/u;
 
