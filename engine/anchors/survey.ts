@@ -21,6 +21,8 @@ export interface Scene extends Tab {
 
 export interface Candidate extends Surveyed {
   frame: Frame;
+  /** The id of the part that a target named, where the whole control was asked for. */
+  part?: number;
 }
 
 function candidateOf(scene: Scene, frame: Frame, element: Surveyed): Candidate {
@@ -44,7 +46,7 @@ export async function findCandidates(scene: Scene, target: Target, control = fal
   for (const id of frame ? ids.slice(0, 2) : []) {
     const whole = control ? await tryAsk(frame as Frame, 'controlAround', id) : id;
     const element = whole && (await candidateById(scene, frame as Frame, whole));
-    if (element) found.push(element);
+    if (element) found.push(whole === id ? element : { ...element, part: id });
   }
   return found;
 }

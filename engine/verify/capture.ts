@@ -25,7 +25,7 @@ import type { Target } from '../skill/target.js';
 import { asRecorded } from './as-recorded.js';
 import { takeFields } from './capture-fields.js';
 import { IdleWork, skippedTimers, skippingOnly } from './idle-work.js';
-import { checkboxOf, findElement, lastingTarget } from './recorded-element.js';
+import { aimedPart, checkboxOf, findElement, lastingTarget } from './recorded-element.js';
 import type { Rehearsal } from './rehearsal.js';
 import { rehearse } from './rehearsal.js';
 
@@ -163,17 +163,19 @@ class Capture {
 
     const drafted = targetOf(step);
     const point = this.options.points?.[step.id];
-    const aims = async (element: Candidate): Promise<boolean> =>
-      !!point && !!(await tryAsk(element.frame, 'pointMatters', element.id, step.action));
     const ways = alternatives ?? (drafted ? [drafted] : []);
-    const finding = { wait: !step.optional, recorded: !!alternatives, timeout: step.timeout };
     const wholeControl = hasTrait(step, 'clicks', 'ticks') && !('at' in step && step.at) && !repairing;
-    const found = drafted && (await findElement(session, ways, { ...finding, control: wholeControl }));
+    const found =
+      drafted &&
+      (await findElement(session, ways, {
+        wait: !step.optional,
+        recorded: !!alternatives,
+        timeout: step.timeout,
+        control: wholeControl,
+      }));
     if (!found) return { step: asRecorded(step, alternatives), anchor: {}, open: false, isMissing: !!drafted };
 
-    // A click goes to the middle of its control, unless the page shows that the recorded point matters.
-    const part = point && (await findElement(session, ways, { ...finding, wait: false }));
-    const aimed = part && (await aims(part)) ? part : undefined;
+    const aimed = point && (await aimedPart(session, found, step));
     const box =
       wholeControl && step.action === 'click' && alternatives && !aimed ? await checkboxOf(session, found) : undefined;
     const element = aimed ?? box ?? found;

@@ -10,6 +10,7 @@ import type { Session } from '../replay/session.js';
 import { millisecondsOf } from '../skill/duration.js';
 import { locatorTexts } from '../skill/locator.js';
 import { fillAll } from '../skill/placeholders.js';
+import type { Step } from '../skill/playbook.js';
 import type { Target } from '../skill/target.js';
 
 export interface FindOptions {
@@ -67,6 +68,17 @@ export async function findElement(
     session.warnings.add(session.mask(warning));
   }
   return found ?? other;
+}
+
+/** A click goes to the middle of its control. This gives the part that was clicked, if the point in it matters. */
+export async function aimedPart(
+  session: Session,
+  control: Candidate,
+  { action }: Step,
+): Promise<Candidate | undefined> {
+  const { frame, id, part = id } = control;
+  if (!(await tryAsk(frame, 'pointMatters', part, action))) return undefined;
+  return part === id ? control : candidateById(session, frame, part);
 }
 
 export async function checkboxOf(session: Session, { frame, id }: Candidate): Promise<Candidate | undefined> {
