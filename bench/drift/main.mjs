@@ -56,7 +56,6 @@ const withBaseline = ({ id, kind, verdict, rung = '', seconds }) => {
   ];
 };
 console.table(Object.fromEntries(rows.map(withBaseline)));
-for (const { id, verdict, cause } of rows) if (verdict === 'gave up') console.log(`Gave up on ${id}. ${cause}`);
 
 const count = (...verdicts) => rows.filter(({ verdict }) => verdicts.includes(verdict)).length;
 const times = rows.flatMap(({ verdict, seconds }) => (verdict === 'healed' ? [seconds] : [])).sort((a, b) => a - b);
