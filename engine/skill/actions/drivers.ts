@@ -47,7 +47,7 @@ export interface PageDriver {
 export interface ScriptWriter {
   /** A text with its placeholders filled. A step's own words must enter a script only through this. */
   text(text: string): string;
-  /** With `isField`, a name that has no role is also looked for as a placeholder. */
+  /** A name with no role is looked for as a label, and as a text. With `isField`, as a label and as a placeholder. */
   locator(target: Target, options?: { isField?: boolean }): string;
   /** The value of a field, read from the page. */
   field(field: Field): string;

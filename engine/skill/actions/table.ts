@@ -18,7 +18,7 @@ import { fill, typeKeys } from './typing.js';
 import { upload } from './upload.js';
 import { wait } from './wait.js';
 
-/** In the order that the JSON Schema and error messages list them. */
+/** The JSON Schema and error messages list them in this order, with those that share their keys together. */
 export const ACTIONS = [
   navigate,
   click,

@@ -29,7 +29,10 @@ export type Trait =
   | 'uploads'
   /** Never follows its target's link, submits its form or runs its command. */
   | 'neverActivates'
-  /** Only brings something into view, and leaves every field as it is. */
+  /**
+   * Only brings something into view, and leaves every field as it is. Repair may drop such a step when it shows nothing,
+   * so this is not for an action that moves the focus or the selection for the next key.
+   */
   | 'looksOnly'
   /** Is ordinary twice in a row, as pressing Tab is. */
   | 'repeatable'
