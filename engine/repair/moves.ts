@@ -156,7 +156,7 @@ function closeness(a: Candidate, b: Candidate): number {
 }
 
 /** How likely a click on the element is to help. With 0 it is not tried. */
-function pointsOf({ plan, anchor, outOfReach, opened }: Situation, element: Candidate): number {
+export function pointsOf({ plan, anchor, outOfReach, opened }: Situation, element: Candidate): number {
   const label = labelShown(element);
   const isNew =
     !wasThereBefore(element.fingerprint, anchor.known) || (!!element.fingerprint.fresh && !element.fingerprint.text);
