@@ -71,9 +71,6 @@ export const FILLER_WORDS = new Set(
   'a an as the of for and or your my our it this please now me with by btn button'.split(' '),
 );
 
-/** In the name of an effect these add nothing: to "place an order" is to order. */
-export const LIGHT_WORDS = new Set('place submit make jetzt realizar hacer ahora passer maintenant'.split(' '));
-
 /** Buttons that close an overlay. Those that agree to least come first. */
 export const DISMISSALS = [
   /\b(reject|decline|refuse|necessary|essential|no,? thanks?|not now|later|skip|ablehnen|refuser|rechazar|rifiuta)/i,

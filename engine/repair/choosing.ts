@@ -16,16 +16,12 @@ export async function choosingByClick({ scene, controls }: Asking, step: Step): 
   const { value, ...rest } = step;
   const wanted = fill(value, scene).toLowerCase();
   const byName = (element: Candidate): boolean => fill(element.fingerprint.name, scene).toLowerCase() === wanted;
-  const choices = controls.filter(
-    ({ visible, fingerprint }) => visible && /^(radio|button|tab)$/.test(fingerprint.role),
+  const [choice, other] = controls.filter(
+    (element) => element.visible && /^(radio|button|tab)$/.test(element.fingerprint.role) && byName(element),
   );
-  const byValue = choices.filter(
-    ({ fingerprint }) => fill(fingerprint.attributes.value ?? '', scene) === fill(value, scene),
-  );
-  const [choice, other] = choices.some(byName) ? choices.filter(byName) : byValue;
   if (!choice || other || readsAsEffect(choice)) return [];
-  const { role, tag } = choice.fingerprint;
-  const target = byName(choice) ? { role, name: value } : { css: `${tag}[value="${value}"]` };
+  const { role } = choice.fingerprint;
+  const target = { role, name: value };
   const steps = [{ ...rest, action: role === 'radio' ? 'check' : 'click', target } as Step];
   return [
     {

@@ -35,16 +35,6 @@ function anchorAfter(skill: Skill, id: string): Anchor | undefined {
   return skill.anchors.steps[skill.playbook.steps[indexOf(skill, id) + 1]?.id ?? ''];
 }
 
-/** Typing in it brought up the very suggestion or result that the next step picks, as typing in the old field did. */
-export function revealsTheSame({ mending, candidate }: Trial, id: string): boolean {
-  const [old, now] = [mending.skill, candidate].map((skill) => {
-    const next = anchorAfter(skill, id);
-    return next?.fresh ? next.element?.text : undefined;
-  });
-  const isTyping = !!inputOf(candidate.playbook.steps.find((step) => step.id === id));
-  return isTyping && !!old?.includes('{{inputs.') && !!now?.includes('{{inputs.');
-}
-
 /** The click only opens something, and what it opened goes on to make the very request that the old steps made. */
 export function leadsToTheSameRequest({ mending, candidate }: Trial, id: string): boolean {
   const opens = (skill: Skill): boolean => {

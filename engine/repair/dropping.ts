@@ -28,11 +28,7 @@ export function dropping(
   const next = anchorAt(mending, plan.index + 1);
   const nextStep = mending.skill.playbook.steps[plan.index + 1];
   const fitsNext = (control: Candidate): boolean =>
-    control.visible &&
-    !!nextStep &&
-    !!next.element &&
-    canDo(nextStep, control, next.element) &&
-    (control.typable || nextStep.action !== 'fill');
+    control.visible && !!nextStep && !!next.element && canDo(nextStep, control, next.element);
   const forNext = rank(next, controls.filter(fitsNext));
   const nextIsThere = forNext.some(isTrusted);
   const calls = achieved.requests.some(matters);

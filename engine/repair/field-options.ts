@@ -44,15 +44,12 @@ function readingOf(element: Candidate, column: Column, expected: unknown): Colum
   return gives(element, element.ownText, column, expected) ? { ...column, read: 'ownText' } : undefined;
 }
 
-function isTypedIn(element: Candidate, texts: Candidate[]): boolean {
-  return texts.some(
-    (other) =>
-      other.typable && (other === element || (other.frame === element.frame && element.ancestors.includes(other.id))),
-  );
-}
-
 function isEntry(element: Candidate, texts: Candidate[]): boolean {
-  return /^(option|menuitem)/.test(element.fingerprint.role) || isTypedIn(element, texts);
+  const isOrHoldsIt = (other: Candidate): boolean =>
+    other === element || (other.frame === element.frame && element.ancestors.includes(other.id));
+  return (
+    /^(option|menuitem)/.test(element.fingerprint.role) || texts.some((other) => other.typable && isOrHoldsIt(other))
+  );
 }
 
 /** The old value's caption, column or id now belongs to another element, which is therefore its proper place. */
@@ -88,27 +85,17 @@ async function findValue(
       ? shapeOf(element.fingerprint.text) === shapeOf(old.text)
       : !!readingOf(element, field, expected)) && !isAnotherPlace(anchor, field.target, element.fingerprint);
   const fitting = texts.filter(fits);
-  const holders = fitting.filter(
-    (element) =>
-      wasEntry || (element.fingerprint.tag === old.tag && !isTypedIn(element, texts)) || !isEntry(element, texts),
-  );
+  const holders = fitting.filter((element) => wasEntry || !isEntry(element, texts));
   const isWrapper = (outer: Candidate): boolean =>
-    !(old.role && outer.fingerprint.role === old.role) &&
     fitting.some((inner) => inner.frame === outer.frame && inner.ancestors.includes(outer.id));
   const least = expected === undefined ? SCORE.leastWithoutValue : isEcho ? SCORE.leastForEcho : SCORE.leastWithValue;
-  // A place under another caption must answer a second case, which says more than a score or an id.
-  const needsSecondCase = ({ element }: Ranked): boolean =>
-    isCaptioned(field) && !old.text.includes('{{') && !saysTheSame(old, element.fingerprint, 'read');
   const everyPlace = rank(anchor, texts, 'read');
   const places = rank(
     anchor,
     holders.filter((holder) => !isWrapper(holder)),
     'read',
     least,
-  ).filter(
-    (place) =>
-      !isOutranked(place, needsSecondCase(place) ? everyPlace.filter((other) => !needsSecondCase(other)) : everyPlace),
-  );
+  ).filter((place) => !isOutranked(place, everyPlace));
 
   const found: Found[] = [];
   for (const place of places

@@ -25,7 +25,6 @@ import {
   followsTheInputs,
   isTheSameFigure,
   leadsToTheSameRequest,
-  revealsTheSame,
   sendsTheSameParameter,
   type Trial,
   winsItsTie,
@@ -71,7 +70,6 @@ async function unsupported(trial: Trial, plan: Plan): Promise<string | undefined
   }
   for (const { id, trust } of plan.doubts) {
     if (leadsToTheSameRequest(trial, id) || (await sendsTheSameParameter(trial, id))) continue;
-    if (trust !== 'tied' && revealsTheSame(trial, id)) continue;
     const { ties = [] } = plan.taken.find(({ steps }) => steps[0]?.id === id) ?? {};
     if ((await decidesTheResult(trial, id)) && (trust !== 'tied' || (await winsItsTie(trial, id, ties)))) continue;
     return `Nothing shows that the new target of "${id}" is the right one.`;

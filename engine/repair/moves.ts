@@ -108,12 +108,7 @@ export async function dismissals(situation: Situation, layer: number | undefined
     const words = [labelShown(element), ...element.fingerprint.classes].join(' ');
     const kind = DISMISSALS.findIndex((dismissal) => dismissal.test(words) || dismissal.test(labelShown(element)));
     const isNew = !wasThereBefore(element.fingerprint, situation.anchor.known);
-    return (
-      (kind < 0 ? 4 : kind) +
-      (element.layer === layer ? 0 : 0.5) +
-      (isNew ? 0 : 4) +
-      (element.fingerprint.attributes.href ? 2 : 0)
-    );
+    return (kind < 0 ? 4 : kind) + (element.layer === layer ? 0 : 0.5) + (isNew ? 0 : 4);
   };
   // With nothing seen to be covered, a fixed layer may be the whole application.
   const best = inLayers
@@ -156,10 +151,9 @@ function closeness(a: Candidate, b: Candidate): number {
 }
 
 /** How likely a click on the element is to help. With 0 it is not tried. */
-export function pointsOf({ plan, anchor, outOfReach, opened }: Situation, element: Candidate): number {
+export function pointsOf({ plan, anchor, outOfReach }: Situation, element: Candidate): number {
   const label = labelShown(element);
-  const isNew =
-    !wasThereBefore(element.fingerprint, anchor.known) || (!!element.fingerprint.fresh && !element.fingerprint.text);
+  const isNew = !wasThereBefore(element.fingerprint, anchor.known);
   const isPending = plan.pendingResults.length > 0;
   const isWritePending = plan.pendingResults.some((pending) => pending.anchor.achieved?.requests.some(isWrite));
   const chooses = /^(option|treeitem|menuitemradio|menuitemcheckbox)$/.test(element.fingerprint.role) && !element.opens;
@@ -173,15 +167,10 @@ export function pointsOf({ plan, anchor, outOfReach, opened }: Situation, elemen
 
   const opensIt = outOfReach.some(
     (hidden) =>
-      hidden.frame === element.frame &&
-      [hidden.id, ...hidden.ancestors].some(
-        (id) => element.controls.includes(id) || (id === element.id && element.fingerprint.text.length < 30),
-      ),
+      hidden.frame === element.frame && [hidden.id, ...hidden.ancestors].some((id) => element.controls.includes(id)),
   );
   const applies = isPending && APPLIES.test(label);
-  // An arrow that opened a submenu may have merged with the entry that it stood beside.
-  const wasBeside = !!opened && label !== '' && [anchor.element?.label, anchor.element?.row].includes(label);
-  if (!isNew && !element.opens && !opensIt && !applies && !wasBeside) return 0;
+  if (!isNew && !element.opens && !opensIt && !applies) return 0;
   // Going to another page would throw away what has been entered.
   const leaves = /^[^#]/.test(element.fingerprint.attributes.href ?? '') && !element.opens && !GOES_ON.test(label);
   const isChrome = element.fingerprint.path.some((part) => /^(nav|header|footer)\b/.test(part));
@@ -190,7 +179,6 @@ export function pointsOf({ plan, anchor, outOfReach, opened }: Situation, elemen
   const signs: Record<keyof typeof CLICK_POINTS, number | boolean> = {
     opensTarget: opensIt,
     applies,
-    wasBeside,
     nearTarget: Math.max(0, ...outOfReach.map((hidden) => closeness(element, hidden))),
     isNew,
     sharesWords: coverage(wordsOf(label), wanted),

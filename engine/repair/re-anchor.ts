@@ -1,6 +1,5 @@
 // Rung 1: ranks the page's elements against the stored fingerprint, and says how far each can be trusted.
 
-import { LIGHT_WORDS } from '../anchors/lexicon.js';
 import {
   contextLikeness,
   isField,
@@ -14,7 +13,6 @@ import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '.
 import { areNested, type Candidate } from '../anchors/survey.js';
 import { coverage, textLikeness } from '../anchors/words.js';
 import { wordsOf } from '../browser/page/text.js';
-import { riskOfQuestion } from '../guards/gate.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import { LIMIT, SCORE } from './weights.js';
@@ -34,11 +32,8 @@ export interface Ranked extends Likeness {
 /** Every word of each name has its counterpart in the other: "Complete purchase" for "Place order", not "Save order". */
 export function saysTheSame(old: Fingerprint, now: Fingerprint, use: Use): boolean {
   const [[before = ''], [after = '']] = [labelsShown(old, use), labelsShown(now, use)];
-  const agree = (a: string[], b: string[]): boolean => Math.min(coverage(a, b), coverage(b, a)) >= SCORE.nearLabel;
-  if (agree(wordsOf(before), wordsOf(after))) return true;
-  const gist = (name: string): string[] => wordsOf(name).filter((word) => !LIGHT_WORDS.has(word));
-  const risk = use === 'act' ? riskOfQuestion(before) : undefined;
-  return !!risk && risk === riskOfQuestion(after) && agree(gist(before), gist(after));
+  const [a, b] = [wordsOf(before), wordsOf(after)];
+  return Math.min(coverage(a, b), coverage(b, a)) >= SCORE.nearLabel;
 }
 
 function isToggle({ role }: Fingerprint): boolean {
@@ -72,7 +67,6 @@ function trustOf(old: Fingerprint, now: Fingerprint, { meaning, sameKey }: Liken
 /** Whether an element is of a kind that can take the step. */
 export function canDo(step: Step, { actions, signs, fingerprint }: Candidate, old: Fingerprint): boolean {
   const [first = ''] = actions;
-  if (old.role === 'option' && isField(fingerprint)) return false;
   if (hasTrait(step, 'uploads')) return first === 'upload' || first === 'click';
   if (hasTrait(step, 'ticks')) return first === 'check' || fingerprint.role === 'button';
   if (hasTrait(step, 'typesText')) {

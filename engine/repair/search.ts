@@ -79,10 +79,6 @@ function asWritten(step: Step): Option {
   return { change: 'none', steps: [step], covers: 1, cost: 0 };
 }
 
-function isLikelyTurn({ plan, option }: Entry): boolean {
-  return !!option?.trust && option.cost <= SEARCH.likelyTarget && plan.taken.every(({ change }) => change !== 'added');
-}
-
 function isBeyondDoubt(next: Plan, plan: Plan, { change, steps }: Option): boolean {
   const isSure = change !== 'dropped' && next.pendingResults.length === 0 && next.doubts.length === plan.doubts.length;
   return isSure && steps.every((step) => !hasTrait(step, 'reads') && !step.optional);
@@ -98,7 +94,7 @@ export async function search<Fix>({
 }: Searching<Fix>): Promise<Fix | undefined> {
   const olds = mending.skill.playbook.steps;
   const walker = new Walker(browserEnv, mending, signal);
-  let queue: Entry[] = [];
+  const queue: Entry[] = [];
   const deadline = performance.now() + budget.timeMs;
   // Time spent waiting for the site is given back, up to the budget once more.
   const hasTime = (): boolean => performance.now() < deadline + Math.min(walker.rateLimitedMs, budget.timeMs);
@@ -120,12 +116,7 @@ export async function search<Fix>({
 
   reach(START);
   try {
-    while (queue.length > 0 && moves < budget.moves && hasTime()) {
-      if (moves >= movesThen + LIMIT.movesStuck) {
-        // A wrong turn early on can lead far. Before giving up, the likely turns that were passed over get theirs.
-        [queue, movesThen] = [queue.filter(isLikelyTurn), moves - LIMIT.movesStuck / 2];
-        if (queue.length === 0) break;
-      }
+    while (queue.length > 0 && moves < Math.min(budget.moves, movesThen + LIMIT.movesStuck) && hasTime()) {
       const entry = queue.sort((a, b) => priority(b) - priority(a)).pop() as Entry;
       const { plan, option } = entry;
       // Nothing needs adding before a step that has been done beyond doubt, nor has a page moved whose controls work.

@@ -1,6 +1,6 @@
 // The ways to account for one old step that acts on an element: find it again, drive it another way, or drop it.
 
-import { isIcon, labelsShown, likeness } from '../anchors/likeness.js';
+import { labelsShown, likeness } from '../anchors/likeness.js';
 import { describeChange } from '../anchors/look-alike.js';
 import { isWrite } from '../anchors/requests.js';
 import { type Candidate, coverOf, findCandidates, offersOption, targetOfCandidate } from '../anchors/survey.js';
@@ -31,9 +31,7 @@ async function reAnchoring({ scene, anchor }: Asking, step: Step, ranked: Ranked
   const intent = was && is ? step.intent.replace(`"${was}"`, () => `"${is}"`) : step.intent;
   const changed = reworked({ ...step, intent }, element);
   const note = describeChange(anchor.element, element.fingerprint);
-  const isGuessedWidget = changed.action !== step.action && element.fingerprint.tag !== 'select';
-  const cost =
-    COST.trust[trust] + place + Number(isGuessedWidget) + (isTrusted(ranked) ? 0 : 1 - score - ranked.meaning / 2);
+  const cost = COST.trust[trust] + place + (isTrusted(ranked) ? 0 : 1 - score - ranked.meaning / 2);
   const change = changed.action === step.action ? 're-anchored' : 'reworked';
   const options: Option[] = [{ change, steps: [{ ...changed, target } as Step], covers: 1, cost, trust, note }];
   if (changed.action === 'fill' && (step.action === 'select' || element.fingerprint.role === 'combobox')) {
@@ -85,9 +83,8 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
   const isSecret = 'value' in step && step.value.includes('secrets.') && old?.attributes.type !== 'password';
   // The step before still brings something up, and what was there without it is not that.
   const wasOpened = !!old?.fresh && asking.plan.taken.findLast(({ covers }) => covers > 0)?.change !== 'dropped';
-  const mayBeGuessed = ({ element, meaning }: Ranked): boolean =>
-    // The views of a picker may have had arrows of their own, and now share a pair.
-    !isSecret && !(wasOpened && element.fingerprint.fresh === false && !(isIcon(old) && meaning > 0));
+  const mayBeGuessed = ({ element }: Ranked): boolean =>
+    !isSecret && !(wasOpened && element.fingerprint.fresh === false);
   const ready = [...answering(mending, asking), ...shown]
     .filter((ranked) => !ranked.element.disabled && (isTrusted(ranked) || mayBeGuessed(ranked)))
     .slice(0, LIMIT.candidates);
@@ -104,9 +101,6 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
   const layer = likeliest && (await coverOf(likeliest));
   const isFound = !!current || ready.some(isTrusted);
   const isCovered = layer !== undefined || (!isFound && controls.some((control) => control.visible && control.layer));
-  // A guess that should have brought this step's control into sight, and brought nothing like it, was a wrong guess.
-  const followsGuess = asking.plan.doubts.some(({ id }) => id === asking.plan.steps.at(-1)?.id);
-  const isAstray = followsGuess && !!old?.fresh && !likeliest && outOfReach.length === 0;
   const wasInPopUp = [1, 2, 3].some((back) => anchorAt(mending, asking.plan.index - back).element?.fresh);
   const found = await Promise.all([
     reAnchorings(asking, step, ready),
@@ -115,14 +109,12 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
     dropping(mending, asking, step, shown),
     isCovered || wasInPopUp ? confirmations(situation) : [],
     isCovered ? dismissals(situation, layer) : [],
-    isAstray
-      ? []
-      : openings({
-          ...situation,
-          controls: controls.filter(
-            (control) => !!step.effect || control.opens || !ready.some(({ element }) => element === control),
-          ),
-        }),
+    openings({
+      ...situation,
+      controls: controls.filter(
+        (control) => !!step.effect || control.opens || !ready.some(({ element }) => element === control),
+      ),
+    }),
   ]);
   const isAsWritten = ({ steps }: Option): boolean => JSON.stringify(steps) === JSON.stringify([step]);
   return found.flat().filter((option) => !isAsWritten(option));

@@ -59,8 +59,6 @@ export const COST = {
 export const CLICK_POINTS = {
   /** It says that it opens the part of the page where the hidden target is. */
   opensTarget: 5,
-  /** It has the label that stood beside the old control. */
-  wasBeside: 4,
   /** It reads as "Apply", and an earlier step's result is pending. */
   applies: 3,
   nearTarget: 3,
@@ -81,8 +79,6 @@ export const SEARCH = {
   /** A plan may cost this, and `perStep` more for each step that it has passed. */
   mostCost: 12,
   perStep: 1.5,
-  /** When the search is stuck, it still tries the skipped targets that cost no more than this. */
-  likelyTarget: 2.5,
 } as const;
 
 export const LIMIT = {
