@@ -1,11 +1,11 @@
 // Questions that several activities ask of the store.
 import { randomUUID } from 'node:crypto';
 import type { RunReport, StepRecord } from '../engine/browser/report.js';
+import { readEvidence } from '../engine/replay/failure-cause.js';
 import { holds } from '../engine/replay/judgement.js';
 import type { Skill } from '../engine/skill/skill.js';
 import { digestOf } from '../engine/store/artifacts.js';
 import type { RunRecord } from '../engine/store/records.js';
-import { readEvidence } from '../engine/triage/evidence.js';
 import { hasEnded } from '../workflows/heal/status.js';
 import type { Heal } from '../workflows/messages.js';
 import { FLAGS } from './flags.js';

@@ -2,6 +2,7 @@
 
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
+import { readEvidence } from '../replay/failure-cause.js';
 import { sampleWith } from '../replay/judgement.js';
 import { replay } from '../replay/replay.js';
 import { climb } from '../shortcuts/climb.js';
@@ -11,7 +12,6 @@ import { sameData } from '../skill/diff.js';
 import { fillAll } from '../skill/placeholders.js';
 import type { Playbook, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-import { readEvidence } from '../triage/evidence.js';
 import type { FlakyStep } from '../triage/reconcile.js';
 import type { Triage } from '../triage/triage.js';
 import { capture } from '../verify/capture.js';

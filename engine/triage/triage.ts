@@ -2,6 +2,7 @@
 
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Failure, RunReport } from '../browser/report.js';
+import { type Reading, readEvidence } from '../replay/failure-cause.js';
 import { sampleWith } from '../replay/judgement.js';
 import { replay } from '../replay/replay.js';
 import type { Inputs } from '../skill/contract.js';
@@ -12,7 +13,6 @@ import { isLogOut, withNewLoginSign } from '../verify/login-sign.js';
 import { hasAnchors, missesOnlyExpected, watchSteps } from '../verify/moved-answer.js';
 import { markIfStale } from '../verify/stale-sample.js';
 import { holds, sampleInputs, samplesOf } from '../verify/verify.js';
-import { type Reading, readEvidence } from './evidence.js';
 import { type FlakyStep, type PastStep, reconcile } from './reconcile.js';
 
 export interface Triage {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
+import { readEvidence } from '../../engine/replay/failure-cause.js';
 import { leaseFor } from '../../engine/replay/lease.js';
 import { replay } from '../../engine/replay/replay.js';
-import { readEvidence } from '../../engine/triage/evidence.js';
 import { asking, click, numbered, read, setScene } from '../browser/scene.js';
 import { makeCertificates, PASSPHRASE, serveTls } from './guarded-site.js';
 
