@@ -14,6 +14,8 @@ export const FLAGS = {
   pendingTrouble: 'pending-trouble/',
   /** By skill: an unverified playbook that has passed in careful mode. */
   refreshable: 'refreshable/',
+  /** By skill and version of its steps: where its baseline is, and when it was taken. */
+  baseline: 'baseline/',
   lastRefresh: 'last-refresh',
   /** By skill: since when samples have been expected of it. */
   scheduledSince: 'scheduled-since/',

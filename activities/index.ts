@@ -2,7 +2,7 @@
 import type { Durations, RunRequest, SyncResult } from '../workflows/messages.js';
 import { sendDueAlerts } from './alerts.js';
 import type { Dispatch } from './dispatch.js';
-import { mendWithoutModel, proposeFix, proveFix } from './heal/fix.js';
+import { mendWithoutModel, proposeFix, proveFix, showCandidate } from './heal/fix.js';
 import { obstacleToModel, openHeal, replaceHeal, reportTrouble, resumeHeals, saveHeal } from './heal/heal.js';
 import { answerRetries, inspectProposal, refreshProposal, showFailures, withdrawProposal } from './heal/review.js';
 import { diagnose, hasRecovered } from './heal/triage.js';
@@ -62,6 +62,7 @@ export function controlActivities(project: Project, { dispatch, oneOff, searchab
     saveHeal: given(ifStanding, given(project, saveHeal)),
     obstacleToModel: given(project, obstacleToModel),
     proposeFix: given(project, proposeFix),
+    showCandidate: given(project, showCandidate),
 
     inspectProposal: given(project, inspectProposal),
     showFailures: given(project, showFailures),

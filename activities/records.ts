@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { RunReport, StepRecord } from '../engine/browser/report.js';
 import { readEvidence } from '../engine/replay/failure-cause.js';
 import { holds } from '../engine/replay/judgement.js';
+import { Playbook } from '../engine/skill/playbook.js';
 import type { Skill } from '../engine/skill/skill.js';
 import { digestOf } from '../engine/store/artifacts.js';
 import type { RunRecord } from '../engine/store/records.js';
@@ -21,6 +22,13 @@ const RECENT = 20;
 
 export function playbookDigestOf({ playbook, site }: Skill): string {
   return digestOf(JSON.stringify([playbook.steps, playbook.fast, site?.login]));
+}
+
+/** Of what the steps do. It is the same for steps in memory and for the file that they are written to. */
+export function stepsDigestOf({ playbook }: Skill): string {
+  // Parsing puts the keys of a step in one order, however it was made.
+  const steps = Playbook.shape.steps.parse(playbook.steps).map(({ intent, expect, timeout, ...step }) => step);
+  return digestOf(JSON.stringify(steps));
 }
 
 /** A first guess, from one run. Only triage can open an incident. */

@@ -48,10 +48,12 @@ export interface RunPlan {
   store?: string;
   screenshots?: boolean;
   requestDigest?: string;
+  /** `commit` is that of the proved fix at this link, which awaits review. */
+  servedByFix?: string;
 }
 
 export interface RunResult<Output = RunReport['output']>
-  extends Omit<RunReport, 'output' | 'steps' | 'traffic' | 'screenshot' | 'page' | 'checks'> {
+  extends Omit<RunReport, 'output' | 'steps' | 'traffic' | 'screenshot' | 'page' | 'checks' | 'keptPages'> {
   id: string;
   skill: string;
   commit: string;
@@ -62,6 +64,8 @@ export interface RunResult<Output = RunReport['output']>
   modelCalls: number;
   /** The fix that awaits review, when the skill is known to be broken. */
   pullRequest?: string;
+  /** The link to the fix that served this call in place of the default branch, as the contract allows. */
+  servedByFix?: string;
   requestDigest?: string;
 }
 
@@ -107,6 +111,8 @@ export interface Heal extends HealRecord {
   /** The count of failures that the proposal's text gives. */
   failuresShown?: number;
   treatedAt?: number;
+  /** Of the steps that were proved and proposed. */
+  fixDigest?: string;
   /** The inputs that show the fault. */
   inputs?: Inputs;
   intermittent?: boolean;
@@ -120,8 +126,10 @@ export interface Diagnosis
     Pick<Heal, 'failure' | 'intermittent' | 'incident' | 'screenshot'> {
   /** The skill is sound, and the failed run was given an input that the site refuses. */
   callersFault?: boolean;
-  /** The failure came after an effect, where no repair can be tried. */
+  /** The failure came after an effect, where no replay can reach. */
   afterEffect?: boolean;
+  /** The failed run kept the page that it read after the effect, so the reading can be mended on that. */
+  hasKeptPage?: boolean;
   /** A reference to the whole of the evidence. */
   evidence?: string;
 }

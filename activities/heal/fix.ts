@@ -6,15 +6,16 @@ import type { Failures } from '../../engine/forge/proposal.js';
 import { mend } from '../../engine/repair/mend.js';
 import { sameData } from '../../engine/skill/diff.js';
 import { todayIn } from '../../engine/skill/inputs.js';
-import { reviewSafety } from '../../engine/skill/review.js';
 import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
 import type { ArtifactRef } from '../../engine/store/records.js';
 import type { Triage } from '../../engine/triage/triage.js';
-import { mapScreenshots, type Proof, proofOf } from '../../engine/verify/proof.js';
+import { mapScreenshots, type Proof } from '../../engine/verify/proof.js';
 import { prove } from '../../engine/verify/prove.js';
 import type { Diagnosis, Heal, RungResult } from '../../workflows/messages.js';
+import { baselineOf } from '../baselines.js';
 import type { Project } from '../project.js';
 import { type ProposalDraft, propose } from '../propose.js';
+import { stepsDigestOf } from '../records.js';
 import { withSlot } from '../slots.js';
 
 /** What every rung leaves in the artifact store. It has no contract, so no rung can change one. */
@@ -50,30 +51,43 @@ export async function mendWithoutModel(
   const skill = await brokenSkill(project, heal);
   const [browserEnv, triage] = await Promise.all([project.browserEnv(), artifacts.getJson<Triage>(evidence)]);
 
+  const baseline = await baselineOf(project, skill);
   const onProgress = (message: string): void => project.log.debug({ heal: heal.id }, message);
   const { fix, tried } = await withSlot(project, skill, 'background', () =>
-    mend(browserEnv, skill, triage, { signal: cancellationSignal(), onProgress }),
+    mend(browserEnv, skill, triage, { baseline, signal: cancellationSignal(), onProgress }),
   );
   cancellationSignal().throwIfAborted();
   return { tried, candidate: fix && (await artifacts.putJson(`heals/${heal.id}/fix-${randomUUID()}.json`, fix)) };
 }
 
-/** Every rung's fix is proved here. One that the safety review blocks is never run. */
+/** The skill as the heal found it, and with the fix. */
+export async function fixedSkill(
+  project: Project,
+  heal: Heal,
+  fix: ArtifactRef,
+): Promise<{ before: Skill; after: Skill }> {
+  const before = await brokenSkill(project, heal);
+  return { before, after: applyFix(before, await project.store.artifacts.getJson(fix)) };
+}
+
+/** Every rung's fix is proved here. */
 export async function proveFix(project: Project, heal: Heal, fix: string): Promise<Proof<ArtifactRef>> {
   const { artifacts } = project.store;
-  const old = await brokenSkill(project, heal);
-  const candidate = applyFix(old, await artifacts.getJson(fix));
-  const blocked = reviewSafety(old, candidate).find(({ level }) => level === 'block');
-  const proof = blocked
-    ? proofOf({ runs: [], oldFails: true, objection: `The safety review refused it: ${blocked.message}` })
-    : await withSlot(project, old, 'background', async () =>
-        prove(await project.browserEnv(), old, candidate, {
-          intermittent: heal.intermittent,
-          signal: cancellationSignal(),
-        }),
-      );
+  const { before, after } = await fixedSkill(project, heal, fix);
+  const { inputs, intermittent } = heal;
+  const options = { baseline: await baselineOf(project, before), inputs, intermittent, signal: cancellationSignal() };
+  const proof = await withSlot(project, before, 'background', async () =>
+    prove(await project.browserEnv(), before, after, options),
+  );
   cancellationSignal().throwIfAborted();
   return mapScreenshots(proof, (image, name) => artifacts.put(`${fix}-${name}.jpg`, image));
+}
+
+/** Tells the owner of a fix that nothing contradicts and nothing proves. */
+export async function showCandidate(project: Project, heal: Heal & { candidate: ArtifactRef }): Promise<Heal> {
+  const changes = describeChanges(await fixedSkill(project, heal, heal.candidate)).map(inWords);
+  const reason = `${heal.reason} One was found that may be right. ${heal.proof?.reason} To try it: belay try ${heal.skill}`;
+  return { ...heal, changes, reason };
 }
 
 export async function proposeFix(
@@ -103,7 +117,7 @@ export async function proposeFix(
 
   const changes = describeChanges({ before, after }).map(inWords);
   const published = { ...heal, published: proposed.published, rung: fix.rung, changes, failuresShown: heal.failures };
-  if (proposed.status !== 'declined') return { ...published, status: 'proposed' };
+  if (proposed.status !== 'declined') return { ...published, status: 'proposed', fixDigest: stepsDigestOf(after) };
   return {
     ...published,
     status: 'closed',

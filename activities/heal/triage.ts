@@ -13,6 +13,7 @@ import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
 import { type Triage, triage } from '../../engine/triage/triage.js';
 import { samplesOf, verify } from '../../engine/verify/verify.js';
 import type { Diagnosis, Heal } from '../../workflows/messages.js';
+import { recentCalls } from '../baselines.js';
 import { FLAGS } from '../flags.js';
 import type { Project } from '../project.js';
 import { comparableRuns, playbookDigestOf, type StampedRun, stepHistory } from '../records.js';
@@ -83,10 +84,12 @@ export async function diagnose(project: Project, heal: Heal): Promise<Diagnosis>
     return { commit, cause: 'outage', reason: outage.reason, inputs: run.inputs, failure, incident: outage.key };
 
   const history = heal.cause === 'auth' ? [] : await stepHistory(project, skill);
+  const calls = await recentCalls(project, skill);
+  const workedBefore = calls.some((call) => holds(call) && sameData(call.inputs, inputs));
   const browserEnv = await project.browserEnv();
   const found = await withSlot(project, skill, 'background', () =>
     triage(browserEnv, skill, {
-      failure: inputs && failure && { inputs, failure },
+      failure: inputs && failure && { inputs, failure, workedBefore },
       history,
       today: todayIn(),
       signal: cancellationSignal(),
@@ -102,6 +105,7 @@ export async function diagnose(project: Project, heal: Heal): Promise<Diagnosis>
     ...{ commit, cause: found.cause, reason: found.reason, inputs: found.inputs, intermittent: found.intermittent },
     failure: report.failure ?? report.degraded ?? failure,
     afterEffect: found.afterEffect,
+    hasKeptPage: found.afterEffect && !!run?.keptPages,
     incident: await sharedIncident(project, skill, found),
     callersFault: found.cause === 'input' && heal.trouble?.source !== 'sample' && isCallers(skill, found.inputs),
     screenshot: screenshot && (await artifacts.put(`heals/${heal.id}/page.jpg`, screenshot)),

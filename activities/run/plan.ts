@@ -1,14 +1,16 @@
 // Fixes what a run or a sample will do, before any browser opens.
 import { UsageError } from '../../engine/errors.js';
 import type { Inputs } from '../../engine/skill/contract.js';
+import { sameData } from '../../engine/skill/diff.js';
 import { resolveInputs } from '../../engine/skill/inputs.js';
 import { type Skill, siteNameOf } from '../../engine/skill/skill.js';
 import { digestOf } from '../../engine/store/artifacts.js';
+import type { Published } from '../../engine/store/records.js';
 import { hasEnded } from '../../workflows/heal/status.js';
 import type { RunPlan, RunRequest, SampleRequest } from '../../workflows/messages.js';
 import { FLAGS } from '../flags.js';
 import type { Project } from '../project.js';
-import { latestHeal, storeIdentity } from '../records.js';
+import { latestHeal, stepsDigestOf, storeIdentity } from '../records.js';
 
 type Call = Pick<RunRequest, 'skill' | 'key' | 'inputs' | 'ref'>;
 
@@ -32,12 +34,29 @@ export function keyReused(key: string): UsageError {
   return new UsageError(`The key "${key}" belongs to a run with other inputs or another ref. Use a new key.`);
 }
 
+/** The proved fix that awaits review, if the contract lets it serve callers and it is a fix of today's version. */
+async function servingFix(project: Project, head: string, name: string): Promise<Published | undefined> {
+  const skill = await project.skillAt(head, name);
+  if (!skill.contract.serveProvedFix || Object.keys(skill.contract.effects).length > 0) return undefined;
+  const { status, proof, published, commit, fixDigest } = (await latestHeal(project, name)) ?? {};
+  if (status !== 'proposed' || !proof?.proved || !published || !commit) return undefined;
+  // This worker's clone may lack the fix's commit.
+  const [broken, fixed] = await Promise.all(
+    [commit, published.commit].map((at) => project.skillAt(at, name).catch(() => undefined)),
+  );
+  if (!fixed) return undefined;
+  // A branch that a person has added to holds more than was proved.
+  const isAsProved = stepsDigestOf(fixed) === fixDigest;
+  return isAsProved && sameData(broken, skill) && sameData(fixed.contract, skill.contract) ? published : undefined;
+}
+
 export async function planRun(
   project: Project,
   call: Call & Pick<RunRequest, 'screenshots' | 'approval'>,
 ): Promise<RunPlan> {
   const head = await project.repository.head();
-  const commit = call.ref === undefined ? head : await project.repository.resolve(call.ref);
+  const fix = call.ref === undefined ? await servingFix(project, head, call.skill) : undefined;
+  const commit = call.ref === undefined ? (fix?.commit ?? head) : await project.repository.resolve(call.ref);
   const skill = await project.skillAt(commit, call.skill);
   const { effects, sandbox } = skill.contract;
 
@@ -63,6 +82,7 @@ export async function planRun(
     store: skill.playbook.steps.some(({ effect }) => effect) ? await storeIdentity(project) : undefined,
     screenshots: call.screenshots,
     requestDigest: requestDigestOf(call),
+    servedByFix: fix?.url,
   };
 }
 

@@ -20,6 +20,7 @@ import type { Intent, RunRecord } from '../../engine/store/records.js';
 import { reconcile } from '../../engine/triage/reconcile.js';
 import { markIfStale, withTodaysAnswer } from '../../engine/verify/stale-sample.js';
 import type { RunPlan, RunResult, Trouble } from '../../workflows/messages.js';
+import { renewBaseline } from '../baselines.js';
 import { FLAGS } from '../flags.js';
 import type { Project } from '../project.js';
 import { looksDown, openFixOf, playbookDigestOf, stepHistory } from '../records.js';
@@ -37,11 +38,11 @@ const OWNER_MS = ms('7d');
 
 export async function resultOf(project: Project, run: RunRecord): Promise<RunResult> {
   const { id, skill, outcome, output, outputRef, commit, inputs, durationMs, modelCalls = 0, route } = run;
-  const { failure, degraded, withheld, effects, untested, downloads, warnings, requestDigest } = run;
+  const { failure, degraded, withheld, effects, untested, downloads, warnings, requestDigest, servedByFix } = run;
   const pullRequest = run.production && (failure || degraded) ? await openFixOf(project, skill) : undefined;
   return {
     ...{ id, skill, outcome, output, outputRef, commit, inputs, durationMs, modelCalls, route },
-    ...{ failure, degraded, withheld, effects, untested, downloads, warnings, pullRequest, requestDigest },
+    ...{ failure, degraded, withheld, effects, untested, downloads, warnings, pullRequest, requestDigest, servedByFix },
   };
 }
 
@@ -52,9 +53,9 @@ export async function finishedRun({ store }: Project, id: string): Promise<RunRe
 }
 
 function record(project: Project, plan: RunPlan, skill: Skill, report: RunReport): Promise<RunRecord> {
-  const { id, kind, sample, commit, inputs, requestDigest } = plan;
+  const { id, kind, sample, commit, inputs, requestDigest, servedByFix } = plan;
   const stamped = {
-    ...{ id, skill: skill.name, kind, sample, commit, inputs, requestDigest },
+    ...{ id, skill: skill.name, kind, sample, commit, inputs, requestDigest, servedByFix },
     // An interruption says nothing about the skill's health.
     production: plan.production && !(report.outcome === 'failed' && report.failure?.kind === 'interrupted'),
     site: siteNameOf(skill),
@@ -167,7 +168,11 @@ async function troubleOf(project: Project, skill: Skill, run: RunRecord): Promis
 export async function replayRun(project: Project, plan: RunPlan, approved: string[]): Promise<Replayed> {
   const skill = await project.skillAt(plan.commit, plan.skill);
   const urgency = plan.kind === 'run' ? 'caller' : 'background';
-  const run = await withSlot(project, skill, urgency, () => attempt(project, plan, skill, approved));
+  const run = await withSlot(project, skill, urgency, async () => {
+    const ended = await attempt(project, plan, skill, approved);
+    if (plan.kind === 'sample' && holds(ended)) await renewBaseline(project, skill, cancellationSignal());
+    return ended;
+  });
   const { id, kind, outcome, route, durationMs, commit, failure } = run;
   project.log.info({ run: id, kind, outcome, route, durationMs, commit, failure: failure?.message }, 'A run ended.');
   return { result: await resultOf(project, run), trouble: await troubleOf(project, skill, run) };

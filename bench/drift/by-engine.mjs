@@ -15,6 +15,7 @@ export function byEngine({ id, goal, result }, folder) {
   const browserEnv = { pool, env: {}, root: folder };
   const keep = (name, data) => writeFileSync(join(folder, `${name}.json`), JSON.stringify(data, null, 2));
   let skill;
+  let baseline;
   let lastRun;
 
   return {
@@ -23,7 +24,7 @@ export function byEngine({ id, goal, result }, folder) {
       const adopted = await adopt(browserEnv, convertRecording(`${id}.json`, recording, options)).catch(
         (error) => error,
       );
-      skill = adopted.skill;
+      ({ skill, baseline } = adopted);
       if (skill) keep('skill', skill);
       return { ok: !!skill, why: adopted.message };
     },
@@ -34,7 +35,7 @@ export function byEngine({ id, goal, result }, folder) {
       return { outcome, output, why: failure?.message };
     },
     async heal() {
-      const { candidate, rung, cause, detail } = await heal(browserEnv, skill, lastRun);
+      const { candidate, rung, cause, detail } = await heal(browserEnv, skill, lastRun, baseline);
       if (candidate) {
         keep('fix', candidate);
         return { outcome: 'proposed', rung, fix: candidate };

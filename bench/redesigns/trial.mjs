@@ -37,10 +37,10 @@ export async function importSite(bench, name) {
   bench.server.show(site);
   const { recording, outputs } = recordingOf(site, bench.server.origin);
   const draft = await convertRecording(`${name}.json`, JSON.stringify(recording), { name, outputs });
-  const { skill } = await adopt(bench.browserEnv, draft);
+  const { skill, baseline } = await adopt(bench.browserEnv, draft);
   const { fault, trouble } = await exercise(bench, skill, site);
   if (fault || trouble) throw new Error(`The imported skill is not right on the unchanged site: ${fault ?? trouble}`);
-  return { skill, origin: bench.server.origin };
+  return { skill, baseline, origin: bench.server.origin };
 }
 
 /** The verdict is survived (no heal was needed), healed, gave-up, refused (rightly) or wrong. */
@@ -55,7 +55,7 @@ export async function tryCase(bench, imported, { site, healable }) {
   if (!before.trouble) return { verdict: 'survived' };
 
   const started = performance.now();
-  const { candidate, ...healing } = await heal(browserEnv, skill, before);
+  const { candidate, ...healing } = await heal(browserEnv, skill, before, imported.baseline);
   const facts = {
     ...healing,
     broke: before.trouble,

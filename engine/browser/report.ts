@@ -1,5 +1,6 @@
 // What a browser session tells its callers. Everything here is plain data, with secrets already masked.
 import type { Output, Risk } from '../skill/contract.js';
+import type { Outline } from './page/outline.js';
 
 export interface Refusal {
   kind: 'gate' | 'destination';
@@ -106,6 +107,12 @@ export interface PageEvidence {
   hasPasswordField: boolean;
 }
 
+/** The page that a step read, or failed to read, after an effect. */
+export interface KeptPage {
+  stepId: string;
+  root: Outline;
+}
+
 export interface Download {
   name: string;
   type: string;
@@ -138,6 +145,7 @@ export interface RunReport {
   downloads: Download[];
   traffic: Exchange[];
   page?: PageEvidence;
+  keptPages?: KeptPage[];
   /** The last page, as JPEG: taken when the run does not pass, or on request. */
   screenshot?: Uint8Array;
   warnings: string[];

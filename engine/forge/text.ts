@@ -160,6 +160,8 @@ function theProof({ kind, proof, base, after }: Proposal): string {
     `The new version, on top of ${short(base)}, **passed ${proof.passes} of ${proof.attempts}** runs ${samples}, each in a fresh browser with no model.`,
     kind === 'login' && `Those were runs of ${code(after.name)}.`,
     proof.heldOut !== undefined && `The sample ${code(proof.heldOut)} was held back while the change was made.`,
+    ...(proof.compared ?? []).map((line) => sentence(line)),
+    ...(proof.notCompared ?? []).map((line) => `**Not shown:** ${sentence(line)}`),
   ];
   return blocks('### Proof', lines.flatMap((line) => (line ? [`- ${line}`] : [])).join('\n'));
 }

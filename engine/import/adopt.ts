@@ -11,9 +11,9 @@ import { originOf } from '../skill/lint-values.js';
 import { mapStrings, placeholdersIn } from '../skill/placeholders.js';
 import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
+import { type Baseline, takeBaseline } from '../verify/baseline.js';
 import type { Captured, CaptureOptions } from '../verify/capture.js';
 import { capture } from '../verify/capture.js';
-import { takeProbes } from '../verify/probing.js';
 import { whyNot } from '../verify/verify.js';
 import { type Draft, intentOf, stablePath } from './draft.js';
 import { captureToEffect, withLaterEffects } from './effects.js';
@@ -25,6 +25,8 @@ import { secondReplay } from './second-replay.js';
 export interface Adoption {
   skill: Skill;
   warnings: string[];
+  /** For the store. */
+  baseline?: Baseline;
   /** What the approved run read, if there was one. */
   output?: Output;
   /** The steps that no replay reached. */
@@ -212,8 +214,8 @@ async function adoptReading(outer: BrowserEnvironment, given: Draft, options: Ad
   const blocked = blockedOrigins(second);
   if (blocked.length > 0)
     warnings.push(`The skill works without these origins, which stay blocked: ${blocked.join(', ')}.`);
-  const probes = await takeProbes(browserEnv, { ...skill, contract }, inputs, sample.expect);
-  if (probes.length > 0) skill.anchors.probes = probes;
+  const baseline = await takeBaseline(browserEnv, { ...skill, contract }, signal);
+  skill.anchors.effect = baseline.effect;
   const { untested } = second;
   const isApproved = untested.length > 0 && (await options.approve?.(contract.effects, inputs));
   const real = isApproved
@@ -234,6 +236,7 @@ async function adoptReading(outer: BrowserEnvironment, given: Draft, options: Ad
   return {
     skill: { ...adopted, playbook: { ...adopted.playbook, ...(ranToEnd && { verifiedAt }) } },
     warnings: [...new Set([...report.warnings, ...warnings, ...(real?.warnings ?? [])])],
+    baseline,
     output: real?.output,
     untested: ranToEnd ? [] : untested,
   };

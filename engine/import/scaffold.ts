@@ -41,6 +41,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20
@@ -48,7 +50,16 @@ jobs:
       - run: npx --no belay lint
       - run: npx --no playwright install --with-deps chromium
       # Each secret of a skill needs its BELAY_SECRET_<NAME> variable here.
-      - run: npx --no belay verify
+      - run: |
+          npx --no belay verify
+          # Changed steps under an unchanged contract are a fix, which must do what the old steps did.
+          base="origin/$GITHUB_BASE_REF"
+          for file in $(git diff --name-only --diff-filter=M "$base" HEAD -- 'skills/*/playbook.yaml'); do
+            folder=$(dirname "$file")
+            git diff --quiet "$base" HEAD -- "$folder/contract.yaml" || continue
+            [ -n "$(git diff -I '^verifiedAt:' "$base" HEAD -- "$file")" ] || continue
+            npx --no belay prove "$(basename "$folder")" --ref HEAD
+          done
 ${env && `        env:\n${env}`}`;
 }
 

@@ -9,10 +9,12 @@ import type { Inputs, Output } from '../skill/contract.js';
 import { placeholdersIn } from '../skill/placeholders.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
+import { casesOf } from '../verify/baseline.js';
 import { isStillSent, judgeRequests, requestsAfter, requestsOf } from '../verify/observed-result.js';
 import { otherValues } from '../verify/other-inputs.js';
 import { tryOut } from '../verify/probing.js';
 import type { Case } from './plan.js';
+import { LIMIT } from './weights.js';
 
 export interface Trial {
   browserEnv: BrowserEnvironment;
@@ -118,13 +120,15 @@ export async function followsTheInputs(trial: Trial, fields: string[]): Promise<
  * second case: another sample, which the proof will run, or what the old site answered to other inputs.
  */
 export async function isTheSameFigure(trial: Trial, field: string): Promise<boolean> {
-  const { contract, anchors } = trial.mending.skill;
+  const { skill, baseline } = trial.mending;
   const differs = (output: Output): boolean => field in output && !sameValue(output[field], trial.output[field]);
-  if (contract.samples.some(({ expect }) => differs(expect))) return true;
-  const probes = (anchors.probes ?? []).filter(({ output }) => differs(output));
-  for (const { inputs, output } of probes) {
+  if (skill.contract.samples.some(({ expect }) => differs(expect))) return true;
+  const cases = casesOf(skill, baseline)
+    .filter(({ output }) => differs(output))
+    .slice(0, LIMIT.secondCases);
+  for (const { inputs, output } of cases) {
     const now = await attempt(trial, trial.candidate.playbook.steps, { ...trial.mending.inputs, ...inputs });
     if (!sameValue(now.output[field], output[field])) return false;
   }
-  return probes.length > 0;
+  return cases.length > 0;
 }

@@ -12,13 +12,14 @@ import {
   targetOfPart,
 } from '../anchors/survey.js';
 import { convert } from '../replay/values.js';
-import type { FieldAnchor } from '../skill/anchors.js';
+import type { Anchor, FieldAnchor } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
+import type { Output } from '../skill/contract.js';
 import type { Column, Field } from '../skill/field.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import type { StepWith } from '../skill/playbook.js';
 import { isCaptioned } from '../verify/probing.js';
-import type { Case, Option } from './plan.js';
+import type { Option } from './plan.js';
 import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';
 import { COST, LIMIT, SCORE } from './weights.js';
 
@@ -229,7 +230,7 @@ function isRecaptioned({ place }: Found, field: Field, { element }: FieldAnchor)
 
 /** `broken` names the fields that do not read rightly as they are written. */
 export async function fieldOptions(
-  mending: Case,
+  { anchor: old, expected }: { anchor: Anchor | undefined; expected: Output },
   scene: Scene,
   step: StepWith<'reads'>,
   broken: string[],
@@ -239,15 +240,9 @@ export async function fieldOptions(
     { change: 're-anchored', steps: [step], covers: 1, cost: COST.newFieldPlace, note: '', doubtedFields: [] },
   ];
   for (const name of broken) {
-    const [field, anchor] = [step.fields[name], mending.skill.anchors.steps[step.id]?.fields?.[name]];
+    const [field, anchor] = [step.fields[name], old?.fields?.[name]];
     if (!field || !anchor) return [];
-    const found = await (field.each || field.table ? findList : findValue)(
-      scene,
-      texts,
-      field,
-      anchor,
-      mending.expected[name],
-    );
+    const found = await (field.each || field.table ? findList : findValue)(scene, texts, field, anchor, expected[name]);
     options = options.flatMap((option) =>
       found.map((one, place) => ({
         ...option,

@@ -6,30 +6,19 @@ import { readEvidence } from '../replay/failure-cause.js';
 import { sampleWith } from '../replay/judgement.js';
 import { replay } from '../replay/replay.js';
 import { climb } from '../shortcuts/climb.js';
-import type { Anchors } from '../skill/anchors.js';
 import type { Inputs } from '../skill/contract.js';
-import { sameData } from '../skill/diff.js';
 import { fillAll } from '../skill/placeholders.js';
-import type { Playbook, Step } from '../skill/playbook.js';
+import type { Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { FlakyStep } from '../triage/reconcile.js';
 import type { Triage } from '../triage/triage.js';
-import { capture } from '../verify/capture.js';
-import { lostResult } from '../verify/kept.js';
+import type { Baseline } from '../verify/baseline.js';
 import { withNewLoginSign } from '../verify/login-sign.js';
 import { loginAsSkill, siteWithLogin } from '../verify/login-steps.js';
-import { maySubstitute } from '../verify/substitute.js';
-import { holds, whyNot } from '../verify/verify.js';
-import {
-  decidesTheResult,
-  followsTheInputs,
-  isTheSameFigure,
-  leadsToTheSameRequest,
-  sendsTheSameParameter,
-  type Trial,
-  winsItsTie,
-} from './corroborate.js';
-import type { Case, Option, Plan } from './plan.js';
+import { holds } from '../verify/verify.js';
+import { mendAfterEffect } from './after-effect.js';
+import { type Fix, finish, NOTHING_TO_MEND } from './finish.js';
+import type { Case } from './plan.js';
 import { type Budget, search } from './search.js';
 import { LIMIT } from './weights.js';
 
@@ -38,96 +27,16 @@ export interface Attempt {
   summary: string;
 }
 
-export interface Fix {
-  playbook: Playbook;
-  anchors: Anchors;
-  /** Set when it is the site's shared login steps that were mended. */
-  site?: Skill['site'];
-  rung: 're-anchor' | 'search';
-  /** What changed, for the skill's pitfalls. */
-  lesson: string;
-}
-
 export interface MendOptions {
   signal?: AbortSignal;
   onProgress?(message: string): void;
   budget?: Partial<Budget>;
+  baseline?: Baseline;
 }
 
 const MOST_ATTEMPTS_TOLD = 12;
-const MOST_NOTES = 3;
 const NO_ANCHORS = 'These steps have no anchors to find their targets by. Once they work again, run: belay anchor';
 const NEW_SIGN = 'The site shows in another way that someone is logged in.';
-const NOTHING_TO_MEND = 'The playbook works as it is written.';
-
-/** The first change that only weak signals support and that nothing bears out. */
-async function unsupported(trial: Trial, plan: Plan): Promise<string | undefined> {
-  const guessed = plan.taken.flatMap(({ trust, steps }) => (trust === 'likely' || trust === 'tied' ? steps : []));
-  for (const { id } of guessed.filter((step) => !('value' in step))) {
-    const [old = {}, now = {}] = [trial.mending.skill, trial.candidate].map(({ anchors }) => anchors.steps[id]);
-    if (maySubstitute(old, now, trial.output))
-      return `The new target of "${id}" may be another command that shows the same result.`;
-  }
-  for (const { id, trust } of plan.doubts) {
-    if (leadsToTheSameRequest(trial, id) || (await sendsTheSameParameter(trial, id))) continue;
-    const { ties = [] } = plan.taken.find(({ steps }) => steps[0]?.id === id) ?? {};
-    if ((await decidesTheResult(trial, id)) && (trust !== 'tied' || (await winsItsTie(trial, id, ties)))) continue;
-    return `Nothing shows that the new target of "${id}" is the right one.`;
-  }
-  const recaptioned = plan.taken.flatMap(({ recaptionedFields = [] }) => recaptionedFields);
-  for (const field of recaptioned) {
-    if (await isTheSameFigure(trial, field)) continue;
-    return `The value found for ${field} has another caption, and no second sample shows it to be the same figure.`;
-  }
-  const fields = plan.taken
-    .flatMap(({ doubtedFields = [] }) => doubtedFields)
-    .filter((field) => !recaptioned.includes(field));
-  return (await followsTheInputs(trial, fields))
-    ? undefined
-    : `The text found for ${fields.join(', ')} does not follow the inputs.`;
-}
-
-/** New targets can be read in the playbook, so what was added, dropped or reworked is told first. */
-function lessonOf(changes: Option[]): string {
-  const ordered = changes.toSorted((a, b) => Number(a.change === 're-anchored') - Number(b.change === 're-anchored'));
-  const notes = [...new Set(ordered.map(({ note }) => note))];
-  if (notes.length === 0) return 'The site changed the addresses behind the same controls.';
-  const more = notes.length > MOST_NOTES ? `; and ${notes.length - MOST_NOTES} more` : '';
-  return `The site changed: ${notes.slice(0, MOST_NOTES).join('; ')}${more}.`;
-}
-
-async function finish(
-  browserEnv: BrowserEnvironment,
-  mending: Case,
-  plan: Plan,
-  signal?: AbortSignal,
-): Promise<Fix | string> {
-  const { skill, inputs, inLogin } = mending;
-  const changes = plan.taken.filter(({ change }) => change !== 'none');
-
-  if (changes.length === 0 && !mending.expectationFailed) return NOTHING_TO_MEND;
-  const draft = { ...skill, playbook: { ...skill.playbook, steps: plan.steps } };
-  const { playbook, anchors, report } = await capture(browserEnv, draft, {
-    inputs,
-    repairing: skill.playbook,
-    inLogin,
-    signal,
-  });
-  if (changes.length === 0 && sameData(playbook.steps, skill.playbook.steps)) return NOTHING_TO_MEND;
-  if (!holds(report)) return whyNot(report);
-  const candidate = { ...skill, playbook, anchors };
-  const objection =
-    lostResult(skill, candidate) ??
-    (await unsupported({ browserEnv, mending, candidate, output: report.output, signal }, plan));
-  if (objection) return objection;
-  const rung = changes.every(({ change }) => change === 're-anchored') ? 're-anchor' : 'search';
-  return {
-    playbook,
-    anchors,
-    rung,
-    lesson: lessonOf(changes),
-  };
-}
 
 /** A step that still works is changed to what the runs show it to need. */
 function treat({ playbook, anchors }: Skill, { stepId, kind, why }: FlakyStep): Fix {
@@ -169,6 +78,7 @@ async function mendSteps(
   if (Object.keys(mending.skill.anchors.steps).length === 0) tried.push({ rung: 're-anchor', summary: NO_ANCHORS });
   const budget = { timeMs: LIMIT.timeMs, moves: LIMIT.moves, ...options.budget };
   const deadline = performance.now() + budget.timeMs;
+  let unverifiable: Fix | undefined;
   for (let round = 0; round < LIMIT.searches; round += 1) {
     const fix = await search<Fix | { unbroken: true }>({
       browserEnv,
@@ -177,7 +87,10 @@ async function mendSteps(
       budget: { ...budget, timeMs: deadline - performance.now() },
       async finish(plan) {
         const result = await finish(browserEnv, mending, plan, signal);
-        return result === NOTHING_TO_MEND ? { unbroken: true } : result;
+        if (typeof result === 'string') return result === NOTHING_TO_MEND ? { unbroken: true } : result;
+        const { lacking, ...fix } = result;
+        if (lacking) unverifiable ??= fix;
+        return lacking ?? fix;
       },
       onTried(option, why) {
         const summary = option ? `${option.note ?? `step "${option.steps[0]?.id}" as written`}: ${why}` : why;
@@ -185,7 +98,7 @@ async function mendSteps(
         onProgress?.(summary);
       },
     });
-    if (!fix || !('unbroken' in fix)) return fix;
+    if (!fix || !('unbroken' in fix)) return fix ?? unverifiable;
   }
   tried.push({
     rung: 'search',
@@ -211,7 +124,7 @@ async function mendLogin(
       rung: 're-anchor',
       lesson: NEW_SIGN,
     };
-  const broken = { ...brokenBy(inputs, report), expected: {}, inLogin: true };
+  const broken = { ...brokenBy(inputs, report), expected: {}, baseline: { cases: [] }, inLogin: true };
   for (const withSign of [true, false]) {
     const fix = await mendSteps(browserEnv, { ...broken, skill: loginAsSkill(skill, { withSign }) }, options, tried);
     if (!fix) continue;
@@ -238,7 +151,19 @@ async function findFix(
   tried: Attempt[],
 ): Promise<Fix | undefined> {
   const { inputs, report, ailing } = triage;
+  const { baseline = { cases: [] } } = options;
   if (ailing) return treat(skill, ailing);
+  if (triage.afterEffect) {
+    const found = await mendAfterEffect(browserEnv, skill, baseline);
+    return (
+      found && {
+        playbook: found.playbook,
+        anchors: found.anchors,
+        rung: 're-anchor',
+        lesson: `The site changed: ${found.note}.`,
+      }
+    );
+  }
   const { fast, ...byStepsOnly } = skill.playbook;
   if (report.degraded && holds(report))
     return reroute(browserEnv, { ...skill, playbook: byStepsOnly }, report.degraded.message, options.signal);
@@ -248,7 +173,7 @@ async function findFix(
     const broken = { ...skill, site, playbook: byStepsOnly };
     return mendSteps(
       browserEnv,
-      { ...brokenBy(inputs, failed), skill: broken, expected, inLogin: false },
+      { ...brokenBy(inputs, failed), skill: broken, expected, baseline, inLogin: false },
       options,
       tried,
     );

@@ -4,6 +4,7 @@ import type { Anchor } from '../skill/anchors.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import type { Expectation, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
+import type { Baseline } from '../verify/baseline.js';
 import type { Trust } from './re-anchor.js';
 
 /** The broken skill, and the run on which it is mended. */
@@ -12,6 +13,7 @@ export interface Case {
   inputs: Inputs;
   /** The output that a sample expects for these inputs, if one does. */
   expected: Output;
+  baseline: Baseline;
   /** The steps are the site's login steps. */
   inLogin: boolean;
   /** The step at which the playbook fails today. */

@@ -72,7 +72,9 @@ async function optionsAt(mending: Case, walker: Walker, session: Session, plan: 
   const moves = await openings({ ...asking, anchor: { element: field?.element, known }, outOfReach: [] });
   if (!hasTrait(step, 'reads') || plan.pendingResults.length > 0) return moves;
   const broken = await walker.brokenFields(session, step, anchor);
-  return broken.length > 0 ? [...(await fieldOptions(mending, session, step, broken)), ...moves] : [];
+  return broken.length > 0
+    ? [...(await fieldOptions({ anchor, expected: mending.expected }, session, step, broken)), ...moves]
+    : [];
 }
 
 function asWritten(step: Step): Option {

@@ -168,7 +168,7 @@ export class Walker {
     const olds = this.mending.skill.playbook.steps;
     const old = option.covers > 0 ? olds[plan.index + option.covers - 1] : undefined;
     const { trust, change } = option;
-    const achieved = skipped || !old || hasTrait(old, 'opensAddress', 'reads') ? undefined : anchor.achieved;
+    const achieved = skipped || stopped || !old || hasTrait(old, 'opensAddress', 'reads') ? undefined : anchor.achieved;
     // A dropped step's request may have been made by the step before it, as when a search became live.
     const since = change === 'dropped' ? { ...before, requests: [] } : before;
     let judgement: Judgement = achieved ? judge(achieved, since, after) : 'neutral';
@@ -180,7 +180,6 @@ export class Walker {
     const requests = judgeRequests(achieved?.requests ?? [], after.requests.slice(since.requests.length));
     if (isWeak && !isCommand && achieved && requests !== 'same' && filtersOtherwise(achieved, since, after))
       return 'it leaves other rows than the old step did';
-    if (stopped && isWeak) return 'an effect cannot be tried, and its control is not clearly the same one';
 
     // A request to another address may only load a page on the way. The old request stays pending for a later step.
     if (isCommand && (change === 'dropped' || (trust && trust !== 'named')) && requests === 'moved') {
@@ -203,7 +202,7 @@ export class Walker {
     const opener = change === 'dropped' && opensChoices && plan.moves > 0 ? plan.steps.at(-1)?.id : undefined;
     // Any entry closes a list or a dialog, so its closing does not show which entry this is.
     const onlyCloses = !!anchor.element?.fresh && requests !== 'same' && (achieved?.appeared.length ?? 0) < 2;
-    const doubted = isWeak && (judgement !== 'confirmed' || opensChoices || onlyCloses) ? stepId : opener;
+    const doubted = isWeak && !stopped && (judgement !== 'confirmed' || opensChoices || onlyCloses) ? stepId : opener;
     const doubt = doubted ? [{ id: doubted, trust: trust ?? 'likely' }] : [];
     return {
       steps,

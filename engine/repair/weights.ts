@@ -92,6 +92,8 @@ export const LIMIT = {
   searches: 4,
   candidates: 3,
   fieldPlaces: 2,
+  /** Cases of the baseline on which a value under a new caption is tried. */
+  secondCases: 3,
   /** Clicks tried as the first, second and third added step. */
   addedClicks: [6, 2, 1],
   pagesAbove: 2,

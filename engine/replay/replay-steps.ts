@@ -1,7 +1,7 @@
 // Replays a list of steps in a fresh browser, and judges the result by the contract.
 
 import type { BrowserEnvironment } from '../browser/environment.js';
-import type { CheckResult, RunReport, StepRecord } from '../browser/report.js';
+import type { CheckResult, KeptPage, RunReport, StepRecord } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import { isWrite } from '../browser/traffic.js';
 import type { Sample } from '../skill/contract.js';
@@ -10,6 +10,7 @@ import type { Skill } from '../skill/skill.js';
 import { judgeOutput, runChecks, subjectOf } from './checks.js';
 import { runSteps } from './interpreter.js';
 import { blankReport, checksAt, failureOf } from './judgement.js';
+import { keepPage } from './kept-page.js';
 import { hasSessionEnded } from './login.js';
 import { openSession } from './open-session.js';
 import type { ReplayOptions } from './replay-options.js';
@@ -30,15 +31,23 @@ async function reportOnSteps(
 ): Promise<RunReport> {
   const { intercept, screenshots } = options;
   const records: StepRecord[] = [];
+  const keptPages: KeptPage[] = [];
   let early: CheckResult[] | undefined;
   const stop = await runSteps(session, steps, {
     perform: intercept && !session.loginProblem ? (step, index) => intercept(session, step, index) : undefined,
-    async after(_, { record, checks }) {
+    async after(step, { record, checks }) {
       records.push(screenshots ? { ...record, screenshot: await session.screenshot() } : record);
       early ??= checks;
+      const isPastEffect = session.effects.length > 0 && !session.skill.contract.sandbox;
+      // The order is placed, so a page that cannot be kept must not spoil the run.
+      const page = isPastEffect && hasTrait(step, 'reads') && (await keepPage(session, step.id).catch(() => undefined));
+      if (page) keptPages.push(page);
     },
   });
-  const report = { ...blankReport(route), steps: records, checks: early ?? [] };
+  const report = { ...blankReport(route), steps: records, checks: early ?? [], ...(keptPages[0] && { keptPages }) };
+  const done = stop?.failure ? session.effects.filter(({ stepId }) => stepId !== stop.step.id) : [];
+  for (const { name } of done)
+    session.warn(`The effect "${name}" happened before this failure. A new run would cause it again.`);
   if (stop?.withheld) {
     const untested = steps.slice(stop.index).map(({ id }) => id);
     return { ...report, outcome: 'withheld', withheld: { ...stop.withheld, stepId: stop.step.id }, untested };

@@ -98,7 +98,8 @@ export class StepGuard {
     this.dialog = session.mask(dialog.message());
     if (!step.dialog?.accept) return dialog.dismiss();
     try {
-      const gated = dialog.type() !== 'alert' && !step.effect && !session.skill.contract.sandbox;
+      const isFree = !!step.effect || session.skill.contract.sandbox || this.options.rehearsing;
+      const gated = dialog.type() !== 'alert' && !isFree;
       const risk = gated ? riskOfQuestion(dialog.message()) : undefined;
       if (risk) throw undeclaredEffect(risk, `The page asked "${dialog.message()}"`);
       const { text } = step.dialog;

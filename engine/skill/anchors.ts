@@ -64,7 +64,19 @@ export const Anchor = z.object({
 });
 export type Anchor = z.infer<typeof Anchor>;
 
-/** What the site answered to inputs other than a sample's, while the skill worked. */
+export const SentRequest = z.object({
+  operation: z.string().describe('As "METHOD /path".'),
+  fields: z
+    .record(z.string(), z.string())
+    .describe("An input's placeholder, a digest of a constant, or * for a token."),
+});
+export type SentRequest = z.infer<typeof SentRequest>;
+
+/** What the first effect would send for a sample's inputs, as they are written in the contract. */
+export const EffectRequests = z.object({ inputs: z.record(z.string(), InputValue), requests: z.array(SentRequest) });
+export type EffectRequests = z.infer<typeof EffectRequests>;
+
+/** What the site answered to other inputs. Version 0.1.0 wrote these. Such cases now go to the store. */
 export const Probe = z.object({ inputs: z.record(z.string(), InputValue), output: z.record(z.string(), z.unknown()) });
 export type Probe = z.infer<typeof Probe>;
 
@@ -72,6 +84,7 @@ export type Probe = z.infer<typeof Probe>;
 export const Anchors = z.object({
   version: z.literal(1),
   steps: z.record(z.string(), Anchor),
+  effect: EffectRequests.optional(),
   probes: z.array(Probe).optional(),
 });
 export type Anchors = z.infer<typeof Anchors>;

@@ -112,6 +112,10 @@ export const Contract = z.strictObject({
     })
     .default({}),
   schedule: Schedule.optional(),
+  serveProvedFix: z
+    .boolean()
+    .optional()
+    .describe('While a proved fix awaits review, it serves callers. Only for a skill with no effect.'),
   owners: z.array(z.string()).default([]).describe('GitHub users, or teams as org/team, who review its fixes.'),
 });
 export type Contract = z.infer<typeof Contract>;

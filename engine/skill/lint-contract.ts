@@ -88,5 +88,9 @@ export function lintContract(skill: Skill): LintIssue[] {
     const message = 'Samples stop before the effect, and no check with "when: before-effect" judges the page there.';
     issues.push({ path: ['effects'], message, severity: 'warning' });
   }
+  if (contract.serveProvedFix && Object.keys(contract.effects).length > 0) {
+    const message = 'A skill with an effect runs only reviewed steps. Remove serveProvedFix.';
+    issues.push({ path: ['serveProvedFix'], message });
+  }
   return issues;
 }

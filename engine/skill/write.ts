@@ -53,10 +53,10 @@ export function playbookText(playbook: Playbook): string {
 
 /** One line a step, so that a fix changes only its own lines. Pages put tokens in attributes; none is kept. */
 function anchorsText(anchors: Anchors): string {
-  const { version, steps, probes } = mapStrings(anchors, (text) => replaceCredentials(text, () => ''));
+  const { version, steps, ...rest } = mapStrings(anchors, (text) => replaceCredentials(text, () => ''));
   const lines = Object.entries(steps).map(([id, anchor]) => `\n    ${JSON.stringify(id)}: ${JSON.stringify(anchor)}`);
-  const probed = probes ? `\n  "probes": ${JSON.stringify(probes)},` : '';
-  return `{\n  "version": ${version},${probed}\n  "steps": {${lines.join(',')}\n  }\n}\n`;
+  const others = Object.entries(rest).map(([key, value]) => (value ? `\n  "${key}": ${JSON.stringify(value)},` : ''));
+  return `{\n  "version": ${version},${others.join('')}\n  "steps": {${lines.join(',')}\n  }\n}\n`;
 }
 
 function changedOnly(wanted: [path: string, text: string][], previous: Files): Map<string, string> {

@@ -23,13 +23,17 @@ export interface RunFacts {
   workflowId?: string;
   /** Tells a repeated request from a different one that reuses its key. */
   requestDigest?: string;
+  /** The link to the fix that served it while awaiting review. */
+  servedByFix?: string;
 }
 
 export interface StoredStep extends Omit<StepRecord, 'screenshot'> {
   screenshot?: ArtifactRef;
 }
 
-export interface RunRecord extends RunFacts, Omit<RunReport, 'steps' | 'screenshot' | 'traffic' | 'output'> {
+export interface RunRecord
+  extends RunFacts,
+    Omit<RunReport, 'steps' | 'screenshot' | 'traffic' | 'output' | 'keptPages'> {
   steps: StoredStep[];
   /** Empty when the output is large: it is then the JSON file `outputRef`. */
   output: Output;
@@ -37,6 +41,8 @@ export interface RunRecord extends RunFacts, Omit<RunReport, 'steps' | 'screensh
   screenshot?: ArtifactRef;
   /** The masked requests, as JSON. */
   trace?: ArtifactRef;
+  /** The masked pages that were read after an effect, as JSON. */
+  keptPages?: ArtifactRef;
 }
 
 export interface RunBrief {
@@ -53,6 +59,8 @@ export interface RunBrief {
 /** A record of what a proof found. Proposing a change takes the `Proof` itself: see verify/proof.ts. */
 export interface StoredProof {
   proved: boolean;
+  /** `unverifiable`: nothing contradicts the change, and nothing shows it to be right. Version 0.1.0 stored none. */
+  verdict?: 'proved' | 'refuted' | 'unverifiable';
   /** Why not. */
   reason?: string;
   oldFails: boolean;
@@ -61,6 +69,9 @@ export interface StoredProof {
   samples: string[];
   /** Ids of the steps that were not run, because they come at or after an effect. */
   untested: string[];
+  /** In sentences, what was set beside the working skill's behaviour, and what could not be. */
+  compared?: string[];
+  notCompared?: string[];
   before?: ArtifactRef;
   after?: ArtifactRef;
 }
@@ -98,6 +109,8 @@ export interface HealRecord {
   /** The change, in words. */
   changes?: string[];
   proof?: StoredProof;
+  /** A fix that is neither proved nor refuted, for `belay try`. `changes` and `proof` are then about it. */
+  candidate?: ArtifactRef;
   published?: Published;
   costUsd?: number;
   workflowId?: string;

@@ -69,7 +69,10 @@ export class Runs {
   ) {}
 
   /** Stores a report, with its screenshots, its requests and a large output as artifacts. */
-  async record(facts: RunFacts, { steps, screenshot, traffic, output, ...report }: RunReport): Promise<RunRecord> {
+  async record(
+    facts: RunFacts,
+    { steps, screenshot, traffic, output, keptPages, ...report }: RunReport,
+  ): Promise<RunRecord> {
     const keep = async (name: string, content: Uint8Array | string | undefined) =>
       content === undefined ? undefined : this.artifacts.put(`runs/${digestOf(facts.id)}/${name}`, content);
     const json = JSON.stringify(output);
@@ -87,6 +90,7 @@ export class Runs {
       outputRef: await keep('output.json', large ? json : undefined),
       screenshot: await keep('page.jpg', screenshot),
       trace: await keep('trace.json', traffic.length > 0 ? JSON.stringify(traffic) : undefined),
+      keptPages: await keep('kept-pages.json', keptPages && JSON.stringify(keptPages)),
     };
     await this.put([run]);
     return run;

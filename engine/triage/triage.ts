@@ -31,7 +31,8 @@ export interface Triage {
 }
 
 export interface TriageOptions {
-  failure?: { inputs: Inputs; failure: Failure };
+  /** `workedBefore` says that the same steps have passed with these inputs. */
+  failure?: { inputs: Inputs; failure: Failure; workedBefore?: boolean };
   /** The steps of the playbook's recent runs, the latest first. */
   history?: PastStep[][];
   today: string;
@@ -154,6 +155,10 @@ export async function triage(browserEnv: BrowserEnvironment, skill: Skill, optio
   if (failure && !samples.some(isFailed)) {
     const run = await attempt(failure.inputs);
     const { cause, reason } = readEvidence(run.report);
+    if (failure.workedBefore && cause === 'drift' && !holds(run.report)) {
+      const changed = `The samples pass, but these inputs worked before, so the site has changed. ${reason}`;
+      return { ...run, cause, reason: changed, intermittent: false };
+    }
     const callers = `The samples pass, so the fault is in the caller's inputs. ${reason}`;
     const isCallers = cause === 'drift' || cause === 'input';
     if (!holds(run.report))

@@ -23,24 +23,31 @@ export interface ProofRun {
   sample: string;
   /** Why it did not pass. */
   fault: string | undefined;
+  /** The site was down or shut the browser out, so the fault says nothing of the change. */
+  couldNotRun?: boolean;
   /** Ids of the steps that were not run, because they come at or after an effect. */
   untested: string[];
 }
 
-export interface Evidence extends Partial<Pick<Facts<Uint8Array>, 'oldFails' | 'heldOut' | 'before' | 'after'>> {
+export interface Evidence
+  extends Partial<Pick<Facts<Uint8Array>, 'oldFails' | 'heldOut' | 'before' | 'after' | 'compared' | 'notCompared'>> {
   runs: ProofRun[];
   /** A reason to refuse the change even if every run passed. */
   objection?: string;
+  /** What would have to be seen before the change could be called right. */
+  lacking?: string;
   /** By default, the samples of `runs`. */
   samples?: string[];
 }
 
-/** A change is proved when it was run, every run passed, and nothing objects to it. */
-export function proofOf({ runs, objection, oldFails = false, samples, ...shown }: Evidence): Proof {
+/** A change is proved when it was run, every run passed, nothing objects to it and no evidence is lacking. */
+export function proofOf({ runs, objection, lacking, oldFails = false, samples, ...shown }: Evidence): Proof {
   const faults = runs.flatMap(({ fault }) => fault ?? []);
-  const reason = faults[0] ?? objection ?? (runs.length === 0 ? 'No sample was run.' : undefined);
+  const refutation = runs.find(({ fault, couldNotRun }) => fault && !couldNotRun)?.fault ?? objection;
+  const reason = refutation ?? faults[0] ?? lacking ?? (runs.length === 0 ? 'No sample was run.' : undefined);
   const facts: Facts<Uint8Array> = {
     proved: reason === undefined,
+    verdict: refutation ? 'refuted' : reason ? 'unverifiable' : 'proved',
     reason,
     oldFails,
     passes: runs.length - faults.length,

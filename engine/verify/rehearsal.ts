@@ -2,7 +2,7 @@
 
 import { isTelemetry } from '../anchors/telemetry.js';
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
-import { until } from '../browser/settle.js';
+import { settle, until } from '../browser/settle.js';
 import { judgeRequest } from '../guards/gate.js';
 import { isHousekeeping, type Write } from '../guards/housekeeping.js';
 import { runStep } from '../replay/interpreter.js';
@@ -23,8 +23,15 @@ const QUIET_MS = 300;
 /** Longer than the time that a page leaves for "Undo" before it sends. */
 const LIMIT_MS = 11_000;
 
-/** The session can do nothing more afterwards. There is no rehearsal where the cut cannot be guaranteed. */
-export async function rehearse(session: Session, step: Step): Promise<Rehearsal | undefined> {
+/** How long a page may take over the requests that follow its first. */
+const REST_MS = 2000;
+const AGREED = { json: {}, headers: { 'access-control-allow-origin': '*' } };
+
+/**
+ * The session can do nothing more afterwards. There is no rehearsal where the cut cannot be guaranteed. With `toEnd`,
+ * each write gets an empty reply, so that a page which first saves the cart goes on to send the order.
+ */
+export async function rehearse(session: Session, step: Step, { toEnd = false } = {}): Promise<Rehearsal | undefined> {
   if (!session.lease.isolate) return undefined;
   session.lease.isolate();
   const seen: Rehearsal = { writes: [], reads: [], messaged: false };
@@ -38,12 +45,13 @@ export async function rehearse(session: Session, step: Step): Promise<Rehearsal 
     } else if (!isTelemetry(new URL(url).pathname) && !isHousekeeping(write, undefined, session.typed)) {
       seen.writes.push(write);
     }
-    await (navigates ? route.fulfill({ status: 204 }) : route.abort('blockedbyclient')).catch(() => undefined);
+    const reply = navigates ? { status: 204 } : toEnd && seen.writes.includes(write) && AGREED;
+    await (reply ? route.fulfill(reply) : route.abort('blockedbyclient')).catch(() => undefined);
   });
 
   const { failure, withheld } = await runStep(
     session,
-    { ...step, expect: undefined },
+    { ...step, effect: undefined, expect: undefined },
     { anchor: undefined, rehearsing: true },
   );
   if (failure || withheld) return undefined;
@@ -53,5 +61,6 @@ export async function rehearse(session: Session, step: Step): Promise<Rehearsal 
     return seen.messaged || seen.writes.length > 0 || undefined;
   };
   await until(session, hasSent, { quietMs: QUIET_MS, timeoutMs: LIMIT_MS });
+  if (toEnd) await settle(session, { timeoutMs: REST_MS });
   return seen;
 }

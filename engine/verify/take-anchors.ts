@@ -5,7 +5,6 @@ import type { Anchors } from '../skill/anchors.js';
 import type { Skill } from '../skill/skill.js';
 import { capture } from './capture.js';
 import { loginAsSkill } from './login-steps.js';
-import { takeProbes } from './probing.js';
 import { holds, sampleInputs, samplesOf, whyNot } from './verify.js';
 
 /** Of a skill's steps, or of its site's login steps. A run that fails gives its reason: it is no evidence of working. */
@@ -18,6 +17,5 @@ export async function takeAnchors(
   const skill = inLogin ? loginAsSkill(given) : given;
   const { anchors, report } = await capture(browserEnv, skill, { inputs, inLogin, repairing: skill.playbook, signal });
   if (!holds(report)) return whyNot(report);
-  const probes = await takeProbes(browserEnv, { ...skill, anchors }, inputs, report.output);
-  return { ...anchors, probes: probes.length > 0 ? probes : undefined };
+  return { ...anchors, effect: undefined, probes: undefined };
 }

@@ -172,6 +172,8 @@ export async function importSources(
     }
     if (schedule) skill = { ...skill, contract: { ...skill.contract, schedule } };
     const saved = await save(root, skill, source.file, notes);
+    if (project && adoption?.baseline)
+      await (await import('../../activities/baselines.js')).saveBaseline(project, skill, adoption.baseline);
     const { output = saved.output, untested, login } = adoption ?? {};
     return { ...saved, output, untested, login, site: skill.contract.site, trace: replays.traces.get(name) };
   }

@@ -1,5 +1,7 @@
 // Learning with an MCP client as the doer. It drives the browser; Belay compiles, verifies and proposes.
+
 import { randomUUID } from 'node:crypto';
+import { baselineOf } from '../../activities/baselines.js';
 import { proposeLearned } from '../../activities/learn/graduation.js';
 import { fileOf } from '../../activities/learn/job.js';
 import type { Project } from '../../activities/project.js';
@@ -200,7 +202,10 @@ export class McpSession {
         }
       : ({ kind: 'new-skill', after: skill, iterations: iterations.length } as const);
     const proof = breakage
-      ? await prove(await project.browserEnv(), before, proposal.after, { intermittent: breakage.intermittent })
+      ? await prove(await project.browserEnv(), before, proposal.after, {
+          baseline: await baselineOf(project, before),
+          intermittent: breakage.intermittent,
+        })
       : judged.verdict.proof;
     if (!proof?.proved) return { outcome: 'failed', reason: proof?.reason };
     return proposeLearned(project, { ...proposal, base, proof }, pageTexts);

@@ -208,8 +208,8 @@ describe('search', () => {
   });
 
   it('re-anchors an effect without causing it, and says that it is untested', async () => {
-    const page = (name) =>
-      `<form method="post" action="/orders">${field('Item', 'item')}<button>${name}</button></form>`;
+    const page = (name, action = '/orders') =>
+      `<form method="post" action="${action}">${field('Item', 'item')}<button>${name}</button></form>`;
     site.routes = { '/': page('Place order'), '/orders': 'Thank you' };
     const terms = {
       effects: { order: { risk: 'order' } },
@@ -222,7 +222,7 @@ describe('search', () => {
       terms,
     );
 
-    site.routes['/'] = page('Save for later');
+    site.routes['/'] = page('Save for later', '/drafts');
     expect((await heal(scene, skill)).fixed).toBeUndefined();
     site.routes['/'] = page('Complete purchase');
     const { proof, fixed } = await heal(scene, skill);

@@ -1,5 +1,6 @@
 // Names the cause of a failure and, if the site has changed, tries each kind of repair until a fix is proved.
 import { executeChild, uuid4 } from '@temporalio/workflow';
+import type { StoredProof } from '../../engine/store/records.js';
 import { learn } from '../learn/learn.js';
 import type { Diagnosis, Heal, RungResult } from '../messages.js';
 import { names, type Proxies, retryWhileBusy } from '../proxies.js';
@@ -14,10 +15,11 @@ export async function treat(use: Proxies, before: Heal, hint?: string): Promise<
   }
 
   const found = { cause, reason, commit, inputs, failure, intermittent, incident, screenshot };
-  const heal: Heal = { ...before, ...found, tried: [], treatedAt: Date.now() };
+  const unproved = before.candidate ? { candidate: undefined, changes: undefined, proof: undefined } : {};
+  const heal: Heal = { ...before, ...found, ...unproved, tried: [], treatedAt: Date.now() };
   // An outage or a paused account is the site's business. A broken shared login is mended by the first to meet it.
   if (incident && !(await use.control.joinSite(heal)).mends) return { ...heal, status: 'waiting' };
-  return cause === 'drift' && !diagnosis.afterEffect
+  return cause === 'drift' && (!diagnosis.afterEffect || diagnosis.hasKeptPage)
     ? tryRungs(use, heal, diagnosis, hint)
     : { ...heal, status: 'needs-human' };
 }
@@ -34,7 +36,10 @@ async function tryRungs({ browser, control }: Proxies, heal: Heal, diagnosis: Di
     executeChild(learn, { workflowId: names().learn(skill, uuid4()), args: [{ skill, commit, heal: broken }] });
 
   // Cheapest first. A hint is for the model: without one, the same fix would be found again.
-  for (const rung of hint ? [repair, relearn] : [reanchorOrSearch, repair, relearn]) {
+  const ordinary = hint ? [repair, relearn] : [reanchorOrSearch, repair, relearn];
+  let unverifiable: { candidate: string; proof: StoredProof } | undefined;
+  // A model works on the live site, and cannot get past an effect there.
+  for (const rung of diagnosis.afterEffect ? [reanchorOrSearch] : ordinary) {
     if (rung === repair) {
       const obstacle = await control.obstacleToModel();
       if (obstacle) {
@@ -50,7 +55,9 @@ async function tryRungs({ browser, control }: Proxies, heal: Heal, diagnosis: Di
 
     const proof = await retryWhileBusy(() => browser.proveFix(heal, candidate));
     if (proof.proved) return control.proposeFix({ ...heal, tried, proof }, candidate, hint);
+    if (proof.verdict === 'unverifiable') unverifiable ??= { candidate, proof };
     tried.push({ rung: 'proof', summary: proof.reason ?? 'The fix was not proved.' });
   }
-  return { ...heal, status: 'needs-human', tried, reason: `${diagnosis.reason} No fix was proved.` };
+  const stuck: Heal = { ...heal, status: 'needs-human', tried, reason: `${diagnosis.reason} No fix was proved.` };
+  return unverifiable ? control.showCandidate({ ...stuck, ...unverifiable }) : stuck;
 }

@@ -34,6 +34,7 @@ import { isLeaving, knowsOfLeaving } from './leaving.js';
 import { loginForm } from './login-form.js';
 import { match } from './match.js';
 import { nameList, namePart, nameTarget, type Purpose } from './naming.js';
+import { outlineOf } from './outline.js';
 import { readingApi } from './reading-api.js';
 import { hasMessaged, isUnprompted, unpromptedLines } from './requests.js';
 import { controlAround, currentValueOf, isChecked, isTypable, pointMatters, roleOf } from './semantics.js';
@@ -207,6 +208,11 @@ export const api = {
   text: (): string => (document.body ? shownTextOf(document.body) : ''),
   state,
   tooltipTexts,
+  /** As JSON, unless that is longer than `mostCharacters`. */
+  outline(mostCharacters: number): string | undefined {
+    const json = JSON.stringify(outlineOf(document.documentElement));
+    return json.length > mostCharacters ? undefined : json;
+  },
   isTyping: (): boolean => focused().some(isTypable),
   describe: (id: number): Surveyed => surveyed(need(id)),
   controlAround: (id: number): number => idOf(controlAround(need(id))),

@@ -10,6 +10,8 @@ async function anchorAll(names: string[], options: { json?: boolean }): Promise<
   const { openProject } = await import('../../../worker/project.js');
   const { lintCatalog, openWorkingTree } = await import('../working-tree.js');
   const { takeAnchors } = await import('../../../engine/verify/take-anchors.js');
+  const { takeBaseline } = await import('../../../engine/verify/baseline.js');
+  const { saveBaseline } = await import('../../../activities/baselines.js');
   const { writeFiles } = await import('../../../engine/skill/files.js');
   const { siteFiles, skillFiles } = await import('../../../engine/skill/write.js');
 
@@ -35,7 +37,9 @@ async function anchorAll(names: string[], options: { json?: boolean }): Promise<
         failures.push(`${skill.name}: ${anchors}`);
         continue;
       }
-      await save(skillFiles({ ...skill, anchors }, files));
+      const baseline = await takeBaseline(browserEnv, { ...skill, anchors }, signal);
+      await saveBaseline(project, skill, baseline);
+      await save(skillFiles({ ...skill, anchors: { ...anchors, effect: baseline.effect } }, files));
       // The skill has just logged in the usual way, so this tries no password that the site has rejected.
       const site = siteNameOf(skill);
       if (!skill.site?.login || logins.has(site)) continue;

@@ -12,8 +12,10 @@ function describe(result: HealResult): string[] {
     `${paint(exitCodeOf(outcome) === EXIT.ok ? 'green' : 'yellow', outcome)} ${skill}${cause && cause !== 'healthy' ? ` (${cause})` : ''}`,
     reason,
     ...(outcome === 'needs-human' ? tried.map(({ rung, summary }) => `  ${rung}: ${summary}`) : []),
-    ...(branch ? (changes ?? []).map((change) => `  ${change}`) : []),
+    ...(branch || proof?.verdict === 'unverifiable' ? (changes ?? []).map((change) => `  ${change}`) : []),
     branch && proof && `Proved: it passed ${proof.passes} of ${proof.attempts} runs in fresh browsers.`,
+    ...(branch ? (proof?.compared ?? []) : []),
+    ...(branch ? (proof?.notCompared ?? []) : []).map((line) => `Not shown: ${line}`),
     branch && `Try it: belay run ${skill} --ref ${branch}`,
     pullRequest && `Review it: ${pullRequest}`,
   ];

@@ -46,7 +46,7 @@ export function register(program: Command): void {
   program
     .command('init')
     .description('set up this directory for Belay')
-    .option('--github-actions', 'write a workflow that runs belay lint and belay verify on pull requests')
+    .option('--github-actions', 'write a workflow that runs belay lint, verify and prove on pull requests')
     .option('--no-github-actions', 'do not ask about that workflow')
     .addHelpText('after', examples('belay init', 'belay init --github-actions'))
     .action(init);

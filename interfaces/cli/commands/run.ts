@@ -55,6 +55,7 @@ function describe(result: RunResult): string[] {
     withheld && `It stopped before step ${withheld.stepId}: ${withheld.reason}`,
     withheld?.effect && `To allow it: belay run ${skill} --approve ${withheld.effect}`,
     ...result.warnings.map((warning) => `${paint('yellow', 'warning:')} ${warning}`),
+    result.servedByFix && `A proved fix that awaits review served this call: ${result.servedByFix}`,
     pullRequest && `A fix is waiting for review: ${pullRequest}`,
     !pullRequest && outcome === 'failed' && failure?.kind !== 'interrupted' && `To mend it: belay heal ${skill}`,
   ];

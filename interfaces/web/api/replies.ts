@@ -41,6 +41,7 @@ export const RunResult = z.object({
   failure: Failure.optional(),
   withheld: z.object({ reason: z.string(), stepId: z.string(), effect: z.string().optional() }).optional(),
   pullRequest,
+  servedByFix: z.string().optional().describe('The link to the proved fix that served the call while awaiting review.'),
 });
 
 export const RunRecord = RunResult.extend({

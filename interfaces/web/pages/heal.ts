@@ -42,6 +42,8 @@ function proofOf(proof: StoredProof | undefined): Html {
     'New playbook': `Passed ${proof.passes} of ${proof.attempts} runs in fresh browsers`,
     Samples: proof.samples.join(', ') || undefined,
     'Not tested': proof.untested.join(', ') || undefined,
+    Compared: proof.compared?.join(' ') || undefined,
+    'Not shown': proof.notCompared?.join(' ') || undefined,
     Verdict: proof.reason,
   });
 }

@@ -1,0 +1,120 @@
+// Rehearses a skill's first effect, and compares what a fix would send with what the working skill sent.
+
+import { likeness } from '../anchors/likeness.js';
+import type { BrowserEnvironment } from '../browser/environment.js';
+import { runStep } from '../replay/interpreter.js';
+import { replay } from '../replay/replay.js';
+import type { EffectRequests, SentRequest } from '../skill/anchors.js';
+import type { Sample } from '../skill/contract.js';
+import { sameData } from '../skill/diff.js';
+import { mapStrings } from '../skill/placeholders.js';
+import { type Step, targetOf } from '../skill/playbook.js';
+import type { Skill } from '../skill/skill.js';
+import type { Comparison } from './comparison.js';
+import { rehearse } from './rehearsal.js';
+import { type Difference, differenceBetween, sentRequestOf, steadyIn } from './sent-requests.js';
+import { sampleInputs, samplesOf } from './verify.js';
+
+/** In a sandbox an effect really runs, and its requests are in its anchor like any other step's. */
+export function firstEffect({ contract, playbook }: Skill): Step | undefined {
+  const step = playbook.steps.find(({ effect, actor }) => effect || actor);
+  return contract.sandbox || step?.actor ? undefined : step;
+}
+
+const firstSample = (skill: Skill): Sample => samplesOf(skill)[0] as Sample;
+
+async function rehearseOnce(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  signal?: AbortSignal,
+): Promise<SentRequest[]> {
+  const inputs = sampleInputs(browserEnv, skill, firstSample(skill));
+  let sent: SentRequest[] = [];
+  await replay(browserEnv, skill, {
+    ...{ inputs, effects: { mode: 'stop' }, route: 'ui', exploring: true, signal },
+    async intercept(session, step) {
+      const outcome = await runStep(session, step);
+      const seen = outcome.withheld?.effect && (await rehearse(session, step, { toEnd: true }));
+      if (!seen) return outcome;
+      // Some sites act on a GET.
+      const requests = seen.writes[0] ? seen.writes : seen.reads.map((url) => ({ method: 'GET', url }));
+      sent = mapStrings(requests, (text) => session.mask(text)).map((request) => sentRequestOf(request, inputs));
+      return outcome;
+    },
+  });
+  return sent;
+}
+
+/** What the first effect would send for the first sample. Nothing, if it could not be seen. */
+export async function takeEffectRequests(
+  browserEnv: BrowserEnvironment,
+  skill: Skill,
+  signal?: AbortSignal,
+): Promise<EffectRequests | undefined> {
+  if (!firstEffect(skill) || browserEnv.pool.isRemote) return undefined;
+  const first = await rehearseOnce(browserEnv, skill, signal);
+  const requests = first[0] ? steadyIn(first, await rehearseOnce(browserEnv, skill, signal)) : [];
+  return requests[0] && { inputs: firstSample(skill).inputs, requests };
+}
+
+/** The newest record that is of today's first sample. */
+export function knownEffectRequests(skill: Skill, stored?: EffectRequests): EffectRequests | undefined {
+  return [stored, skill.anchors.effect].find((known) => known && sameData(known.inputs, firstSample(skill).inputs));
+}
+
+async function differenceOf(
+  browserEnv: BrowserEnvironment,
+  [old, candidate]: [Skill, Skill],
+  known: EffectRequests | undefined,
+  signal?: AbortSignal,
+): Promise<Difference | undefined> {
+  if (browserEnv.pool.isRemote) return { kind: 'unknown', why: 'a remote browser cannot be cut off for a rehearsal' };
+  const [operation] = old.anchors.steps[firstEffect(old)?.id ?? '']?.sends ?? [];
+  const unrecorded = { kind: 'unknown', why: 'what the old step sent was never recorded' } as const;
+  if (!known && !operation) return unrecorded;
+  const first = await rehearseOnce(browserEnv, candidate, signal);
+  if (!known) {
+    // Older anchors have the operation alone. That can refute a fix, and cannot prove one.
+    const bare = first.map((request) => ({ ...request, fields: {} }));
+    const difference = differenceBetween([{ operation: operation ?? '', fields: {} }], bare);
+    return difference?.kind === 'differs' ? difference : unrecorded;
+  }
+  if (!differenceBetween(known.requests, first)) return undefined;
+  return differenceBetween(known.requests, steadyIn(first, await rehearseOnce(browserEnv, candidate, signal)));
+}
+
+/** The step is as it was, or its control is called exactly what it was. */
+function isSameControl(old: Skill, candidate: Skill): boolean {
+  const [was, is] = [firstEffect(old), firstEffect(candidate)];
+  const acts = (step?: Step): unknown => step && { ...step, id: '', intent: '', expect: '', timeout: '' };
+  if (sameData(acts(was), acts(is))) return true;
+  const [before, after] = [old.anchors.steps[was?.id ?? '']?.element, candidate.anchors.steps[is?.id ?? '']?.element];
+  return !!before && !!after && !!is && !!targetOf(is) && likeness(before, after).meaning === 1;
+}
+
+/** `isChecked` says that a `before-effect` check held, which is all that there is where the requests cannot be compared. */
+export async function compareEffect(
+  browserEnv: BrowserEnvironment,
+  old: Skill,
+  candidate: Skill,
+  { stored, isChecked, signal }: { stored?: EffectRequests; isChecked: boolean; signal?: AbortSignal },
+): Promise<Comparison> {
+  const effect = firstEffect(candidate)?.effect;
+  if (!effect) return {};
+  const known = knownEffectRequests(old, stored);
+  const difference = await differenceOf(browserEnv, [old, candidate], known, signal);
+  if (!difference) {
+    const operations = known?.requests.map(({ operation }) => operation).join(' and ');
+    return {
+      compared: [
+        `With the browser cut off from the network, "${effect}" would send ${operations}, with the same inputs and constant fields as before.`,
+      ],
+    };
+  }
+  const { kind, why } = difference;
+  if (kind === 'differs') return { refuted: `The effect "${effect}" is another one now: ${why}.` };
+  const unshown = `Nothing shows that "${effect}" sends what it did: ${why}.`;
+  if (kind === 'doubtful' || !isSameControl(old, candidate)) return { lacking: unshown };
+  if (isChecked) return { notCompared: [`${unshown} Its control is the same, and the checks before it hold.`] };
+  return { lacking: `${unshown} The contract has no before-effect check to prove it by.` };
+}

@@ -1,0 +1,26 @@
+// The verdict on a fix that a person wrote. Its own anchors are not believed: its steps are watched here.
+
+import type { BrowserEnvironment } from '../browser/environment.js';
+import type { Skill } from '../skill/skill.js';
+import { capture } from './capture.js';
+import { type Proof, proofOf } from './proof.js';
+import { objectionTo, type ProveOptions, proofRuns, prove } from './prove.js';
+import { holds, sampleInputs, samplesOf } from './verify.js';
+
+export async function proveWritten(
+  browserEnv: BrowserEnvironment,
+  old: Skill,
+  written: Skill,
+  { baseline, signal }: Pick<ProveOptions, 'baseline' | 'signal'>,
+): Promise<Proof> {
+  const objection = objectionTo(old, written);
+  if (objection) return proofOf({ runs: [], objection });
+  const [sample = { name: '', inputs: {} }] = samplesOf(old);
+  const { anchors, report } = await capture(
+    browserEnv,
+    { ...written, anchors: old.anchors },
+    { inputs: sampleInputs(browserEnv, old, sample), repairing: old.playbook, signal },
+  );
+  if (!holds(report)) return proofOf({ runs: proofRuns([{ sample: sample.name, report }], 'The fix') });
+  return prove(browserEnv, old, { ...written, anchors }, { baseline, signal, oldMayPass: true });
+}
