@@ -85,7 +85,8 @@ export async function diagnose(project: Project, heal: Heal): Promise<Diagnosis>
 
   const history = heal.cause === 'auth' ? [] : await stepHistory(project, skill);
   const calls = await recentCalls(project, skill);
-  const workedBefore = calls.some((call) => holds(call) && sameData(call.inputs, inputs));
+  // A call with an effect may rightly fail the second time, as closing a closed ticket does.
+  const workedBefore = calls.some((call) => holds(call) && !call.effects[0] && sameData(call.inputs, inputs));
   const browserEnv = await project.browserEnv();
   const found = await withSlot(project, skill, 'background', () =>
     triage(browserEnv, skill, {

@@ -27,7 +27,8 @@ project: ${JSON.stringify(project)}
 }
 
 function workflowText(variables: string[]): string {
-  const env = variables.map((name) => `          ${name}: \${{ secrets.${name} }}\n`).join('');
+  const lines = variables.map((name) => `          ${name}: \${{ secrets.${name} }}\n`).join('');
+  const env = lines && `        env:\n${lines}`;
   return `# Needs belay-skills among the dependencies of package.json.
 name: Belay
 on:
@@ -49,10 +50,9 @@ jobs:
       - run: npm ci
       - run: npx --no belay lint
       - run: npx --no playwright install --with-deps chromium
-      # Each secret of a skill needs its BELAY_SECRET_<NAME> variable here.
-      - run: |
-          npx --no belay verify
-          # Changed steps under an unchanged contract are a fix, which must do what the old steps did.
+      # Each secret of a skill needs its BELAY_SECRET_<NAME> variable in both of these steps.
+      - name: Prove changed steps whose contract is unchanged
+        run: |
           base="origin/$GITHUB_BASE_REF"
           for file in $(git diff --name-only --diff-filter=M "$base" HEAD -- 'skills/*/playbook.yaml'); do
             folder=$(dirname "$file")
@@ -60,7 +60,8 @@ jobs:
             [ -n "$(git diff -I '^verifiedAt:' "$base" HEAD -- "$file")" ] || continue
             npx --no belay prove "$(basename "$folder")" --ref HEAD
           done
-${env && `        env:\n${env}`}`;
+${env}      - run: npx --no belay verify
+${env}`;
 }
 
 /** The file with these lines added, or nothing if it has them all. */

@@ -3,12 +3,12 @@
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Anchors } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
-import { fieldsReadBy, type Playbook } from '../skill/playbook.js';
+import { fieldsReadBy, type Playbook, type Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { casesOf } from '../verify/baseline.js';
 import { capture } from '../verify/capture.js';
 import { changesOf } from '../verify/changed-steps.js';
-import { merged } from '../verify/comparison.js';
+import type { Comparison } from '../verify/comparison.js';
 import { compareEffect, firstEffect } from '../verify/effect-requests.js';
 import { lostResult } from '../verify/kept.js';
 import { compareCases, rereadFields } from '../verify/known-cases.js';
@@ -38,11 +38,36 @@ export interface Fix {
 export const NOTHING_TO_MEND = 'The playbook works as it is written.';
 const MOST_NOTES = 3;
 
+function guessedSteps({ taken }: Plan): Step[] {
+  return taken.flatMap(({ trust, steps }) => (trust === 'likely' || trust === 'tied' ? steps : []));
+}
+
+/** A changed effect or list. The verifier judges these too, but by then the search cannot go on to its next candidate. */
+async function compareEarly(
+  { browserEnv, mending, candidate, output, signal }: Trial,
+  plan: Plan,
+): Promise<Comparison> {
+  const { skill, baseline } = mending;
+  const effectId = firstEffect(candidate)?.id;
+  if (changesOf(skill, candidate).some(({ id }) => id === effectId)) {
+    const found = await compareEffect(browserEnv, skill, candidate, {
+      stored: baseline.effect,
+      isChecked: true,
+      signal,
+    });
+    // A guess that nothing speaks for is not worth a person's time.
+    return found.isUnseen && guessedSteps(plan).some(({ id }) => id === effectId) ? { refuted: found.lacking } : found;
+  }
+  const reread = rereadFields(skill, candidate);
+  const lists = fieldsReadBy(candidate.playbook.steps).filter(([, { each, table }]) => each || table);
+  if (!lists.some(([name]) => reread.includes(name))) return {};
+  return compareCases(browserEnv, skill, candidate, { cases: casesOf(skill, baseline), sampled: output, signal });
+}
+
 /** The first change that only weak signals support and that nothing bears out. */
 async function unsupported(trial: Trial, plan: Plan): Promise<string | undefined> {
-  const guessed = plan.taken.flatMap(({ trust, steps }) => (trust === 'likely' || trust === 'tied' ? steps : []));
   const rehearsed = firstEffect(trial.candidate)?.id;
-  for (const { id } of guessed.filter((step) => !('value' in step) && step.id !== rehearsed)) {
+  for (const { id } of guessedSteps(plan).filter((step) => !('value' in step) && step.id !== rehearsed)) {
     const [old = {}, now = {}] = [trial.mending.skill, trial.candidate].map(({ anchors }) => anchors.steps[id]);
     if (maySubstitute(old, now, trial.output))
       return `The new target of "${id}" may be another command that shows the same result.`;
@@ -82,7 +107,7 @@ export async function finish(
   plan: Plan,
   signal?: AbortSignal,
 ): Promise<(Fix & { lacking?: string }) | string> {
-  const { skill, inputs, inLogin, baseline } = mending;
+  const { skill, inputs, inLogin } = mending;
   const changes = plan.taken.filter(({ change }) => change !== 'none');
 
   if (changes.length === 0 && !mending.expectationFailed) return NOTHING_TO_MEND;
@@ -96,27 +121,10 @@ export async function finish(
   if (changes.length === 0 && sameData(playbook.steps, skill.playbook.steps)) return NOTHING_TO_MEND;
   if (!holds(report)) return whyNot(report);
   const candidate = { ...skill, playbook, anchors };
-  const objection =
-    lostResult(skill, candidate) ??
-    (await unsupported({ browserEnv, mending, candidate, output: report.output, signal }, plan));
+  const trial = { browserEnv, mending, candidate, output: report.output, signal };
+  const objection = lostResult(skill, candidate) ?? (await unsupported(trial, plan));
   if (objection) return objection;
-  // The verifier would find these too, but then the search could not go on to its next candidate.
-  const changed = changesOf(skill, candidate).map(({ id }) => id);
-  const rereadsList = fieldsReadBy(playbook.steps).some(
-    ([name, { each, table }]) => (each || table) && rereadFields(skill, candidate).includes(name),
-  );
-  const { refuted, lacking } = merged([
-    changed.includes(firstEffect(candidate)?.id ?? '')
-      ? await compareEffect(browserEnv, skill, candidate, { stored: baseline.effect, isChecked: true, signal })
-      : {},
-    rereadsList
-      ? await compareCases(browserEnv, skill, candidate, {
-          cases: casesOf(skill, baseline),
-          sampled: report.output,
-          signal,
-        })
-      : {},
-  ]);
+  const { refuted, lacking } = await compareEarly(trial, plan);
   if (refuted) return refuted;
   const rung = changes.every(({ change }) => change === 're-anchored') ? 're-anchor' : 'search';
   return {

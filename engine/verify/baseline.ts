@@ -42,12 +42,17 @@ export interface Baseline {
 const MOST_GENERATED = 6;
 const MOST_MADE_UP = 3;
 
-/** Runs with other inputs must read something, and may not write, download or try another user's name on a login form. */
+/** A run with other inputs must read something, and may not write or download. */
+function mayRunFreely({ contract, playbook: { steps }, anchors }: Skill): boolean {
+  const writes = contract.sandbox && requestsOf(anchors).some(isWrite);
+  const acts = steps.some(({ effect, actor, expect }) => effect || actor || expect?.download);
+  return !writes && !acts && steps.some((step) => hasTrait(step, 'reads'));
+}
+
+/** Another user's name is never tried on a login form. */
 function variableInputs(skill: Skill, inputs: Inputs): string[] {
+  if (!mayRunFreely(skill)) return [];
   const { steps } = skill.playbook;
-  const writes = skill.contract.sandbox && requestsOf(skill.anchors).some(isWrite);
-  const isReading = steps.some((step) => hasTrait(step, 'reads'));
-  if (writes || !isReading || steps.some(({ effect, actor, expect }) => effect || actor || expect?.download)) return [];
   const loginEnd = steps.findLastIndex((step) => secretsIn(typedText(step)).length > 0);
   const inLogin = placeholdersIn(JSON.stringify(steps.slice(0, loginEnd + 1))).map(({ name }) => name);
   return Object.keys(inputs).filter((name) => !inLogin.includes(name) && skill.contract.inputs[name]?.type !== 'file');
@@ -98,7 +103,7 @@ export async function takeBaseline(
 }
 
 /** With the cases that the first release kept in `anchors.json`. */
-export function casesOf({ anchors }: Skill, baseline: Baseline | undefined): KnownCase[] {
-  const probes = (anchors.probes ?? []).map((probe): KnownCase => ({ ...probe, from: 'made-up' }));
-  return [...(baseline?.cases ?? []), ...probes];
+export function casesOf(skill: Skill, baseline: Baseline | undefined): KnownCase[] {
+  const probes = (skill.anchors.probes ?? []).map((probe): KnownCase => ({ ...probe, from: 'made-up' }));
+  return [...(mayRunFreely(skill) ? (baseline?.cases ?? []) : []), ...probes];
 }

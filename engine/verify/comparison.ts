@@ -5,6 +5,8 @@ export interface Comparison {
   refuted?: string;
   /** What would have to be seen before the fix could be called right. */
   lacking?: string;
+  /** The experiment showed nothing at all, so only words speak for the fix. */
+  isUnseen?: boolean;
   compared?: string[];
   notCompared?: string[];
 }

@@ -1,7 +1,9 @@
 // Rehearses a skill's first effect, and compares what a fix would send with what the working skill sent.
 
 import { likeness } from '../anchors/likeness.js';
+import { isWrite } from '../anchors/requests.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
+import { expectedRequests } from '../guards/held-writes.js';
 import { runStep } from '../replay/interpreter.js';
 import { replay } from '../replay/replay.js';
 import type { EffectRequests, SentRequest } from '../skill/anchors.js';
@@ -19,6 +21,22 @@ import { sampleInputs, samplesOf } from './verify.js';
 export function firstEffect({ contract, playbook }: Skill): Step | undefined {
   const step = playbook.steps.find(({ effect, actor }) => effect || actor);
   return contract.sandbox || step?.actor ? undefined : step;
+}
+
+/** A proof lets out the requests that harmless steps expect. A fix may not slip an effect's request in among those. */
+export function unguardedEffect(old: Skill, candidate: Skill): string | undefined {
+  const ofEffects = old.playbook.steps
+    .filter(({ effect }) => effect && !old.contract.sandbox)
+    .flatMap(({ id, expect }) => {
+      const { sends = [], achieved } = old.anchors.steps[id] ?? {};
+      return [expect?.request ?? [], sends, achieved?.requests ?? []].flat();
+    });
+  const isExpected = (skill: Skill, line: string): boolean => expectedRequests(skill).some((one) => one.test(line));
+  const slipped = [...ofEffects, ...(old.anchors.effect?.requests ?? []).map(({ operation }) => operation)]
+    .filter(isWrite)
+    .map((request) => request.replace(/\?.*/s, ''))
+    .find((line) => isExpected(candidate, line) && !isExpected(old, line));
+  return slipped && `A step of the fix that is no effect expects ${slipped}, which is an effect's request.`;
 }
 
 const firstSample = (skill: Skill): Sample => samplesOf(skill)[0] as Sample;
@@ -68,9 +86,9 @@ async function differenceOf(
   known: EffectRequests | undefined,
   signal?: AbortSignal,
 ): Promise<Difference | undefined> {
-  if (browserEnv.pool.isRemote) return { kind: 'unknown', why: 'a remote browser cannot be cut off for a rehearsal' };
+  if (browserEnv.pool.isRemote) return { kind: 'unseen', why: 'a remote browser cannot be cut off for a rehearsal' };
   const [operation] = old.anchors.steps[firstEffect(old)?.id ?? '']?.sends ?? [];
-  const unrecorded = { kind: 'unknown', why: 'what the old step sent was never recorded' } as const;
+  const unrecorded = { kind: 'unseen', why: 'what the old step sent was never recorded' } as const;
   if (!known && !operation) return unrecorded;
   const first = await rehearseOnce(browserEnv, candidate, signal);
   if (!known) {
@@ -114,7 +132,7 @@ export async function compareEffect(
   const { kind, why } = difference;
   if (kind === 'differs') return { refuted: `The effect "${effect}" is another one now: ${why}.` };
   const unshown = `Nothing shows that "${effect}" sends what it did: ${why}.`;
-  if (kind === 'doubtful' || !isSameControl(old, candidate)) return { lacking: unshown };
+  if (kind === 'doubtful' || !isSameControl(old, candidate)) return { lacking: unshown, isUnseen: kind === 'unseen' };
   if (isChecked) return { notCompared: [`${unshown} Its control is the same, and the checks before it hold.`] };
   return { lacking: `${unshown} The contract has no before-effect check to prove it by.` };
 }

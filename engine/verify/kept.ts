@@ -23,7 +23,7 @@ function used({ playbook }: Skill): string[] {
   return steps.flatMap(placeholdersIn).map(({ scope, name }) => `${scope}.${name}`);
 }
 
-function lostPromise(old: Skill, candidate: Skill): string | undefined {
+export function lostPromise(old: Skill, candidate: Skill): string | undefined {
   const [before, after] = [old.playbook.steps, candidate.playbook.steps];
   const unused = used(old).find((name) => !name.startsWith('output.') && !used(candidate).includes(name));
   if (unused) return `The fix no longer uses {{${unused}}}.`;

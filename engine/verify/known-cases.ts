@@ -21,7 +21,7 @@ export interface Tried {
   output?: Output;
   /** The text of the page that each field was read from. */
   pages: Record<string, string>;
-  /** The site refused the inputs, or was down, so the failure says nothing of the fix. */
+  /** The site refused the inputs or was down, or a guard stopped the run, so the failure says nothing of the fix. */
   isExcused?: boolean;
 }
 
@@ -115,7 +115,7 @@ async function tryCase(
   });
   const { failure, withheld, output } = report;
   if (!withheld && (!failure || (failure.kind === 'check' && !failure.stepId))) return { known, output, pages };
-  return { known, pages, isExcused: readEvidence(report).cause !== 'drift' };
+  return { known, pages, isExcused: !!withheld || readEvidence(report).cause !== 'drift' };
 }
 
 export function rereadFields(old: Skill, candidate: Skill): string[] {

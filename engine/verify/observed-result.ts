@@ -2,7 +2,6 @@
 
 import { compareRequests, inputsCarried, isWrite, matters } from '../anchors/requests.js';
 import type { PageSnapshot } from '../anchors/witness.js';
-import type { PendingResult } from '../repair/plan.js';
 import type { Anchors, ObservedResult } from '../skill/anchors.js';
 import type { Skill } from '../skill/skill.js';
 
@@ -86,7 +85,11 @@ export function filtersOtherwise({ vanished }: ObservedResult, before: PageSnaps
 }
 
 /** Whether later moves have brought about what a step left undone. A call to a new address does not do that. */
-export function isSettled(old: ObservedResult, { since, later }: PendingResult, now: PageSnapshot): boolean {
+export function isSettled(
+  old: ObservedResult,
+  { since, later }: { since: PageSnapshot; later: string[] },
+  now: PageSnapshot,
+): boolean {
   const made = now.requests.slice(since.requests.length);
   const familiar = made.filter((request) => later.some((known) => compareRequests(known, request) === 'same'));
   const isElsewhere =

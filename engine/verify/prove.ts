@@ -12,8 +12,8 @@ import type { Skill } from '../skill/skill.js';
 import { type Baseline, casesOf } from './baseline.js';
 import { compareSteps } from './changed-steps.js';
 import { type Comparison, merged } from './comparison.js';
-import { compareEffect } from './effect-requests.js';
-import { lostResult } from './kept.js';
+import { compareEffect, unguardedEffect } from './effect-requests.js';
+import { lostPromise, lostResult } from './kept.js';
 import { compareCases } from './known-cases.js';
 import { requestsOf } from './observed-result.js';
 import { type Proof, type ProofRun, proofOf } from './proof.js';
@@ -97,7 +97,8 @@ async function compare(
 export function objectionTo(old: Skill, candidate: Skill): string | undefined {
   if (!sameData(old.contract, candidate.contract)) return 'The fix changes the contract.';
   const blocked = reviewSafety(old, candidate).find(({ level }) => level === 'block');
-  return blocked && `The safety review refused it: ${blocked.message}`;
+  if (blocked) return `The safety review refused it: ${blocked.message}`;
+  return lostPromise(old, candidate) ?? unguardedEffect(old, candidate);
 }
 
 /** Gives the verdict on a fix, whoever wrote it. Its anchors must come from a real replay. */

@@ -12,8 +12,9 @@ import { generalise, tellingInputs } from '../skill/placeholders.js';
  * differs: another operation, another input or another command word.
  * doubtful: another figure, which may be another record or a new price.
  * unknown: the site's form has changed, so the two cannot be set side by side.
+ * unseen: one of the two was not seen at all.
  */
-export type Difference = { kind: 'differs' | 'doubtful' | 'unknown'; why: string };
+export type Difference = { kind: 'differs' | 'doubtful' | 'unknown' | 'unseen'; why: string };
 
 const TOKEN = '*';
 /** Two rehearsals show most tokens by differing. One that lasts as long as the login does shows only by its name. */
@@ -101,7 +102,7 @@ function fieldDifferences({ operation, fields: old }: SentRequest, { fields: now
 
 /** The gravest difference, or nothing if they are the same requests. A field may have a new name. */
 export function differenceBetween(old: SentRequest[], now: SentRequest[]): Difference | undefined {
-  if (now.length === 0) return { kind: 'unknown', why: 'it was not seen to send anything' };
+  if (now.length === 0) return { kind: 'unseen', why: 'it was not seen to send anything' };
   const unpaired = [...now];
   const ending = (operation: string): string => operation.replace(/ .*(\/[^/*{]+)/, ' $1');
   const differences = old.flatMap((request): Difference[] => {

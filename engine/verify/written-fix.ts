@@ -13,14 +13,15 @@ export async function proveWritten(
   written: Skill,
   { baseline, signal }: Pick<ProveOptions, 'baseline' | 'signal'>,
 ): Promise<Proof> {
-  const objection = objectionTo(old, written);
+  const draft = { ...written, anchors: old.anchors };
+  const objection = objectionTo(old, draft);
   if (objection) return proofOf({ runs: [], objection });
   const [sample = { name: '', inputs: {} }] = samplesOf(old);
-  const { anchors, report } = await capture(
-    browserEnv,
-    { ...written, anchors: old.anchors },
-    { inputs: sampleInputs(browserEnv, old, sample), repairing: old.playbook, signal },
-  );
+  const { anchors, report } = await capture(browserEnv, draft, {
+    inputs: sampleInputs(browserEnv, old, sample),
+    repairing: old.playbook,
+    signal,
+  });
   if (!holds(report)) return proofOf({ runs: proofRuns([{ sample: sample.name, report }], 'The fix') });
   return prove(browserEnv, old, { ...written, anchors }, { baseline, signal, oldMayPass: true });
 }

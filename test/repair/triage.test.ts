@@ -65,6 +65,17 @@ describe('triage', () => {
     });
   });
 
+  it('blames the site for inputs that worked before, though the sample passes', async () => {
+    site.routes = { '/': '<form action=/stock><label>Part <input name=part></label><button>Find</button></form>' };
+    site.routes['/stock'] = ({ query }) => (query.get('part') === 'washer' ? '<dd>6 left' : '<p id=level>4 in stock');
+    const reading = await learn(scene, [fill('Part', 'part'), click('Find'), read('#level')], { part: 'bolt' });
+    const failed = { inputs: { part: 'washer' }, failure: { kind: 'target-missing', message: 'Gone' } };
+    expect((await triage(browserEnv, reading, { today, failure: failed })).cause).toBe('input');
+    expect((await triage(browserEnv, reading, { today, failure: { ...failed, workedBefore: true } })).cause).toBe(
+      'drift',
+    );
+  });
+
   it('waits for a cross-origin frame that comes late, and starts no heal', async () => {
     const other = site.origin.replace('127.0.0.1', 'localhost');
     const page = (delay) =>

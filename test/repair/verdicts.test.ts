@@ -78,6 +78,15 @@ describe('a changed effect', () => {
     expect(scene.writes()).toEqual([]);
   });
 
+  it('is not run at all when a harmless step expects its request', async () => {
+    const skill = await learnOrder();
+    site.routes['/'] = form('<button>Next</button><button>Submit order</button>');
+    const slipped = { ...click('Next'), id: 'next', intent: 'Go on', expect: { request: 'POST /order' } };
+    const playbook = { ...skill.playbook, steps: skill.playbook.steps.toSpliced(2, 0, slipped) };
+    expect((await proveWritten(browserEnv, skill, { ...skill, playbook }, {})).verdict).toBe('refuted');
+    expect(site.visits).toEqual([]);
+  });
+
   it('is unverifiable when nothing was recorded of the old one', async () => {
     const skill = await learnOrder();
     site.routes['/'] = form('<button>Complete purchase</button>');

@@ -162,7 +162,8 @@ describe('a run', () => {
       'passed',
       'passed',
     ]);
-    expect(visited()).toEqual(['/', 'first', '/', 'second', '/', 'rope']);
+    // The sample passed, so the baseline is then taken with a made-up word.
+    expect(visited()).toEqual(['/', 'first', '/', 'second', '/', 'rope', '/', 'spqfx']);
   });
 });
 

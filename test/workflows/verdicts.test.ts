@@ -99,7 +99,9 @@ it("judges a person's fix in the generated workflow, and lets a proved fix serve
   expect(served).toMatchObject({ outcome: 'passed', output: { value: '$65.00' }, servedByFix: pullRequest });
 
   // As GitHub checks a pull request out: a detached head, and the base as a remote branch.
-  const script = parse(text('.github/workflows/belay.yml')).jobs.verify.steps.at(-1).run;
+  const script = parse(text('.github/workflows/belay.yml')).jobs.verify.steps.find(({ name }) =>
+    name?.startsWith('Prove'),
+  ).run;
   const belayHere = `npx() { shift 2; node ${JSON.stringify(packagePath('dist/interfaces/cli/main.js'))} "$@"; }`;
   git('update-ref', 'refs/remotes/origin/main', 'main');
   const check = (ref) => {
