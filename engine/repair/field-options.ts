@@ -90,13 +90,19 @@ async function findValue(
   const isWrapper = (outer: Candidate): boolean =>
     fitting.some((inner) => inner.frame === outer.frame && inner.ancestors.includes(outer.id));
   const least = expected === undefined ? SCORE.leastWithoutValue : isEcho ? SCORE.leastForEcho : SCORE.leastWithValue;
+  // A place under another caption must answer a second case, which says more than a score or an id.
+  const needsSecondCase = ({ element }: Ranked): boolean =>
+    isCaptioned(field) && !old.text.includes('{{') && !saysTheSame(old, element.fingerprint, 'read');
   const everyPlace = rank(anchor, texts, 'read');
   const places = rank(
     anchor,
     holders.filter((holder) => !isWrapper(holder)),
     'read',
     least,
-  ).filter((place) => !isOutranked(place, everyPlace));
+  ).filter(
+    (place) =>
+      !isOutranked(place, needsSecondCase(place) ? everyPlace.filter((other) => !needsSecondCase(other)) : everyPlace),
+  );
 
   const found: Found[] = [];
   for (const place of places

@@ -83,7 +83,8 @@ function asWritten(step: Step): Option {
 
 function isBeyondDoubt(next: Plan, plan: Plan, { change, steps }: Option): boolean {
   const isSure = change !== 'dropped' && next.pendingResults.length === 0 && next.doubts.length === plan.doubts.length;
-  return isSure && steps.every((step) => !hasTrait(step, 'reads') && !step.optional);
+  // An effect's control has only been found, and may yet be refuted by its rehearsal.
+  return isSure && !next.stopped && steps.every((step) => !hasTrait(step, 'reads') && !step.optional);
 }
 
 export async function search<Fix>({

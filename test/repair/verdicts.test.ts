@@ -57,6 +57,18 @@ describe('a changed effect', () => {
     expect(scene.writes()).toEqual([]);
   });
 
+  it('is looked for behind a new page, whose own button first passes for it', async () => {
+    const skill = await learnOrder();
+    site.routes['/'] = '<form action=/check><label>Part <input name=part></label><button>Proceed</button></form>';
+    site.routes['/check'] = () => form('<button>Submit order</button>')().replace('name=part', 'name=part value=bolt');
+    const { fixed } = await heal(scene, skill);
+    expect(fixed.playbook.steps.slice(2).map(({ target, effect }) => [target.name, effect])).toEqual([
+      ['Proceed', undefined],
+      ['Submit order', 'order'],
+    ]);
+    expect(scene.writes()).toEqual([]);
+  });
+
   it('is refuted when it gives the opposite command to the same address', async () => {
     const page = (value, name) => `<form method=post><button id=go name=status value=${value}>${name}</button></form>`;
     site.routes['/'] = page('close', 'Close ticket');
