@@ -5,7 +5,7 @@ import { TARGET } from './keys.js';
 
 async function setChecked(wanted: boolean, element: ElementDriver): Promise<void> {
   if (element.isChecked === wanted) return;
-  await element.handle.click({ timeout: element.timeout, position: element.pointer.position });
+  await element.handle.click(element.pointer);
   if (!(await element.becomesChecked(wanted))) {
     throw element.failure('value-refused', `The box did not become ${wanted ? 'checked' : 'unchecked'}.`);
   }
