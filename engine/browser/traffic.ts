@@ -46,7 +46,8 @@ function retryAfterOf(header = ''): number | undefined {
 
 export class Traffic {
   readonly exchanges: Exchange[] = [];
-  stepId: string | undefined;
+  private stepId: string | undefined;
+  private pagesOwn: string[] = [];
   private readonly byRequest = new WeakMap<Request, Exchange>();
   private readonly documents = new WeakMap<Page, Exchange>();
   private readonly departures = new WeakSet<Exchange>();
@@ -86,6 +87,17 @@ export class Traffic {
   neverAnswered(): string[] {
     const calls = this.exchanges.filter((one) => /xhr|fetch/.test(one.type) && !one.status && !one.blocked);
     return [...new Set(calls.filter((call) => this.waitedMs(call) >= NOT_NEEDED_MS).map(lineOf))];
+  }
+
+  beginStep(stepId: string): void {
+    this.stepId = stepId;
+    this.pagesOwn = [];
+  }
+
+  /** The page makes these calls by itself, so those that it makes from now until the next step are its own too. */
+  markPolls(lines: string[], since: number): void {
+    this.pagesOwn = lines;
+    this.markBackground(lines, since);
   }
 
   /** These calls of the current step were the page's own, and no result of the step. */
@@ -145,6 +157,7 @@ export class Traffic {
     const type = request.resourceType();
     const exchange: Exchange = { method: request.method(), url: this.secrets.mask(url), type, stepId: this.stepId };
     if (!this.origins.allows(url)) exchange.blocked = 'origin';
+    if (type !== 'document' && this.pagesOwn.includes(lineOf(exchange))) exchange.background = true;
     const body = CARRIES_DATA.has(type) && request.postData();
     if (body) exchange.requestBody = this.secrets.mask(body).slice(0, MAX_REQUEST_BODY);
     if (this.keepBodies && CARRIES_DATA.has(type)) {

@@ -53,7 +53,7 @@ export async function runStep(session: Session, step: Step, options: StepOptions
   }
   const { inspector } = session.browserEnv;
   await inspector?.beforeStep?.(session, step);
-  session.network.stepId = step.id;
+  session.network.beginStep(step.id);
   const isOpen = session.readyAt !== undefined && addressOf(step) === session.readyAt;
   const isThere = isOpen && !step.expect?.request && !options.watch;
   session.readyAt = undefined;

@@ -183,7 +183,7 @@ export class StepRun {
       const own = await Promise.all(
         liveFrames(this.session.page.mainFrame()).map((frame) => tryAsk(frame, 'unpromptedLines')),
       );
-      this.session.network.markBackground(
+      this.session.network.markPolls(
         own.flatMap((lines) => lines ?? []),
         this.marks.traffic,
       );

@@ -81,7 +81,7 @@ describe('an import', () => {
     let polls = true;
     site.routes = {
       '/': () => `<button onclick="setTimeout(() => out.textContent = 'Nine', 400); setTimeout(() => { this.className = 'calm' }, 500)">Check</button><p id=out>Unknown</p>
-        <script>fetch('/never'); ${polls ? "setInterval(() => fetch('/search', { method: 'POST' }), 200)" : ''}</script>`,
+        <script>fetch('/never'); ${polls ? "setInterval(() => fetch('/search', { method: 'POST' }), 25)" : ''}</script>`,
       '/never': never,
       '/search': 'ok',
     };
