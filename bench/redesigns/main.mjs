@@ -2,15 +2,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
+import { positive } from '../options.mjs';
 import { generateCase } from './cases.mjs';
 import { describeResult, describeSummary, summarise } from './report.mjs';
 import { serveSite } from './web/server.mjs';
-
-function positive(text) {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
-  return Number(text);
-}
 
 const program = new Command('npm run bench:redesigns --')
   .description('Redesigns small sites at random, and checks that Belay heals what can be healed and refuses the rest.')

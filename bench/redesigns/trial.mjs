@@ -7,7 +7,7 @@ import { faultOf, writesIn } from './oracle.mjs';
 import { recordingOf } from './recording.mjs';
 import { originalSite } from './sites/index.mjs';
 
-const APPROVED = { mode: 'ask', approve: async () => true, recordIntent: async () => {} };
+export const APPROVED = { mode: 'ask', approve: async () => true, recordIntent: async () => {} };
 
 /** A sample's values under the names that the import gave to the inputs. */
 function inputsFor(skill, site, sample) {
@@ -18,7 +18,7 @@ function inputsFor(skill, site, sample) {
 }
 
 /** Runs a skill for real on each set of inputs, and stops at the first run that fails or does the wrong thing. */
-async function exercise({ browserEnv, server }, skill, site) {
+export async function exercise({ browserEnv, server }, skill, site) {
   for (const sample of site.samples) {
     const inputs = inputsFor(skill, site, sample);
     server.takeVisits();
@@ -43,12 +43,14 @@ export async function importSite(bench, name) {
   return { skill, baseline, origin: bench.server.origin };
 }
 
+/** The imported skill, moved to another server. */
+export const skillAt = ({ skill, origin }, server) =>
+  JSON.parse(JSON.stringify(skill).replaceAll(new URL(origin).host, new URL(server.origin).host));
+
 /** The verdict is survived (no heal was needed), healed, gave-up, refused (rightly) or wrong. */
 export async function tryCase(bench, imported, { site, healable }) {
   const { browserEnv, server } = bench;
-  const skill = JSON.parse(
-    JSON.stringify(imported.skill).replaceAll(new URL(imported.origin).host, new URL(server.origin).host),
-  );
+  const skill = skillAt(imported, server);
   server.show(site);
   const before = await exercise(bench, skill, site);
   if (before.fault) return { verdict: 'wrong', cause: 'the old playbook went wrong unnoticed', detail: before.fault };
