@@ -2,6 +2,7 @@
 
 import type { Inputs } from '../skill/contract.js';
 import { withPlaceholders } from '../skill/placeholders.js';
+import { spellsDay } from '../skill/spellings.js';
 import { isTelemetry } from './telemetry.js';
 import { textLikeness } from './words.js';
 
@@ -39,7 +40,7 @@ function bodyParameters(body: string): [string, string][] {
 
 function asInput(value: string, inputs: Inputs): string | undefined {
   const same = ([, input]: [string, unknown]): boolean =>
-    String(input).trim().toLowerCase() === value.trim().toLowerCase();
+    String(input).trim().toLowerCase() === value.trim().toLowerCase() || spellsDay(value, String(input));
   const [name] = (value !== '' && Object.entries(inputs).find(same)) || [];
   return name ? `{{inputs.${name}}}` : withPlaceholders(value, inputs).match(INPUT)?.join(' ');
 }

@@ -2,6 +2,7 @@
 
 import { readBoolean } from '../skill/booleans.js';
 import { NUMBER_FUNCTIONS } from '../skill/numbers.js';
+import { withGroups, writeNumber } from '../skill/rewrite.js';
 
 /** Belay's own code, so that a script reads a value as a run does. A test runner renames what a module imports. */
 const sourceOf = (shared: object): string => String(shared).replace(/\(0,\s*__\w+__\.(\w+)\)/g, '$1');
@@ -89,10 +90,25 @@ function languagesOf(locator, attribute) {
   return value;
 }`,
   readBoolean: sourceOf(readBoolean),
-  part: `function part(text, pattern) {
+  part: `function part(text, pattern, template) {
   const found = new RegExp(pattern).exec(text);
   if (!found) throw new Error(JSON.stringify(text) + ' does not match ' + pattern + '.');
-  return found[1] ?? found[0];
+  return template ? withGroups(template, found) : (found[1] ?? found[0]);
+}`,
+  withGroups: sourceOf(withGroups),
+  writeNumber: sourceOf(writeNumber),
+  likeExample: `function likeExample(value, example) {
+  const text = writeNumber(value, example);
+  if (text === undefined) throw new Error(value + ' cannot be written like ' + example + '.');
+  return text;
+}`,
+  readDay: String.raw`function readDay(text, format) {
+  const parts = format.match(/Y+|M+|D+/g);
+  const found = String(text).match(/\d+|[a-z]+/gi) ?? [];
+  const [year, month, date] = [...'YMD'].map((letter) => found[parts.findIndex((part) => part[0] === letter)]);
+  const day = new Date(month + '/' + date + '/' + year + ' UTC');
+  if (found.length !== parts.length || day.getUTCDate() !== Number(date)) throw new Error(JSON.stringify(text) + ' is not ' + format + '.');
+  return day.toISOString().slice(0, 10);
 }`,
   settle: `/** Waits until the page has not changed for half a second, or for five seconds at most. */
 async function settle(page) {

@@ -22,6 +22,7 @@ const FILTER_CODE: Record<string, (value: string, argument: string) => string> =
   trim: (value) => `${value}.trim()`,
   raw: (value) => value,
   date: (value, format) => `formatDate(${value}, ${quote(format)})`,
+  from: (value, format) => `readDay(${value}, ${quote(format)})`,
 };
 
 export class Expressions implements ScriptWriter {
@@ -122,17 +123,23 @@ export class Expressions implements ScriptWriter {
     return `${code}${onlyVisible}${nth === undefined ? '' : `.nth(${nth})`}`;
   }
 
-  private value(locator: string, { read = 'text', pattern, type, locale, negative }: Omit<Column, 'target'>): string {
+  private value(locator: string, column: Omit<Column, 'target'>): string {
+    const { read = 'text', pattern, rewrite, type, locale, negative } = column;
     let code = read.startsWith('@')
       ? `await ${locator}.getAttribute(${quote(read.slice(1))})`
       : `await read(${locator}${read === 'ownText' ? ', true' : ''})`;
-    if (pattern) code = `part(${code}, ${this.text(pattern, 'literal')})`;
-    if (type === 'boolean') return `toBoolean(${code}, ${quote(read)})`;
     const languages = `await languagesOf(${locator}${read.startsWith('@') ? `, ${quote(read.slice(1))}` : ''})`;
     const given = Object.entries({ locale, negative }).map(([key, value]) =>
       value ? `, ${key}: ${quote(value)}` : '',
     );
-    return type === 'number' ? `toNumber(${code}, { languages: ${languages}${given.join('')} })` : code;
+    const asNumber = (text: string): string => `toNumber(${text}, { languages: ${languages}${given.join('')} })`;
+    const template = rewrite && 'text' in rewrite ? `, ${quote(rewrite.text)}` : '';
+    if (pattern || template) code = `part(${code}, ${this.text(pattern ?? '.*', 'literal')}${template})`;
+    if (rewrite && 'date' in rewrite)
+      code = `formatDate(readDay(${code}, ${quote(rewrite.from)}), ${quote(rewrite.date)})`;
+    if (rewrite && 'number' in rewrite) code = `likeExample(${asNumber(code)}, ${quote(rewrite.number)})`;
+    if (type === 'boolean') return `toBoolean(${code}, ${quote(read)})`;
+    return type === 'number' ? asNumber(code) : code;
   }
 
   output(name: string): string {

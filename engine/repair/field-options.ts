@@ -2,48 +2,21 @@
 
 import { labelsShown, likeness } from '../anchors/likeness.js';
 import { describeElement, isAnotherPlace } from '../anchors/look-alike.js';
-import {
-  areNested,
-  type Candidate,
-  type Scene,
-  survey,
-  targetOfCandidate,
-  targetOfList,
-  targetOfPart,
-} from '../anchors/survey.js';
-import { convert } from '../replay/values.js';
+import { areNested, type Candidate, type Scene, survey, targetOfCandidate } from '../anchors/survey.js';
 import type { Anchor, FieldAnchor } from '../skill/anchors.js';
-import { sameValue } from '../skill/compare.js';
 import type { Output } from '../skill/contract.js';
-import type { Column, Field } from '../skill/field.js';
+import type { Field } from '../skill/field.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import type { StepWith } from '../skill/playbook.js';
 import { isCaptioned } from '../verify/probing.js';
+import { asShown, gives, reformatted, type WayToRead } from './field-reading.js';
+import { type Found, findList } from './list-options.js';
 import type { Option } from './plan.js';
 import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';
 import { COST, LIMIT, SCORE } from './weights.js';
 
-interface Found {
-  field: Field;
-  place: Ranked;
-}
-
 /** A separator, and the first word after it. */
 const REMARK = /(?: [-–—·•|] | \(|[,;] )\p{L}+/gu;
-
-function gives({ languages }: Candidate, text: string, column: Column, expected: unknown): boolean {
-  try {
-    return sameValue(convert(text, column, '', languages), expected);
-  } catch {
-    return false;
-  }
-}
-
-/** How an element must be read to give the value, if it holds it. */
-function readingOf(element: Candidate, column: Column, expected: unknown): Column | undefined {
-  if (column.read?.startsWith('@') || gives(element, element.value, column, expected)) return column;
-  return gives(element, element.ownText, column, expected) ? { ...column, read: 'ownText' } : undefined;
-}
 
 function isEntry(element: Candidate, texts: Candidate[]): boolean {
   const isOrHoldsIt = (other: Candidate): boolean =>
@@ -76,6 +49,7 @@ async function findValue(
   field: Field,
   anchor: FieldAnchor,
   expected: unknown,
+  readingOf: WayToRead = asShown,
 ): Promise<Found[]> {
   const old = anchor.element;
   const wasEntry = old.role === 'textbox' || old.path.some((part) => /\[textbox\]/.test(part)) || old.tag === 'input';
@@ -114,9 +88,10 @@ async function findValue(
     if (target)
       found.push({ field: { ...field, ...reading, target: mayBeSeveral ? { nth: 0, ...target } : target }, place });
   }
-  if (found.length > 0) return found;
+  if (found.length > 0 || readingOf !== asShown) return found;
   const captioned = await findAfterCaption(scene, texts, field, anchor, expected);
-  return captioned.length > 0 ? captioned : findBeforeRemark(scene, everyPlace[0], field, expected);
+  const cut = captioned.length > 0 ? captioned : await findBeforeRemark(scene, everyPlace[0], field, expected);
+  return cut.length > 0 || expected === undefined ? cut : findValue(scene, texts, field, anchor, expected, reformatted);
 }
 
 /**
@@ -161,63 +136,6 @@ async function findAfterCaption(
     trust: 'named',
   } as const;
   return [{ field: { ...field, pattern, target: { ...target, hasText: caption } }, place }];
-}
-
-/** Each column is looked for inside the first item, by the value that the sample expects there. */
-async function findColumns(
-  item: Candidate,
-  texts: Candidate[],
-  columns: Record<string, Column>,
-  first: unknown,
-): Promise<Record<string, Column>> {
-  const parts = texts
-    .filter((element) => element.frame === item.frame && element.ancestors.includes(item.id))
-    .reverse();
-  const entries = Object.entries(columns).map(async ([name, column]) => {
-    const expected = (first as Record<string, unknown> | undefined)?.[name];
-    const holders =
-      column.target && !column.read?.startsWith('@') ? parts.filter((part) => readingOf(part, column, expected)) : [];
-    const [part] = holders;
-    const target =
-      part && holders.every((other) => areNested(other, part)) ? await targetOfPart(item, part) : undefined;
-    return [name, part && target ? { ...readingOf(part, column, expected), target } : column];
-  });
-  return Object.fromEntries(await Promise.all(entries));
-}
-
-async function findList(
-  scene: Scene,
-  texts: Candidate[],
-  field: Field,
-  anchor: FieldAnchor,
-  expected: unknown,
-): Promise<Found[]> {
-  const [first] = Array.isArray(expected) ? expected : [];
-  const values = typeof first === 'object' ? Object.values(first ?? {}) : [first];
-  const showsFirst = ({ value }: Candidate): boolean =>
-    values.some((text) => typeof text === 'string' && value.includes(text));
-  const holders = texts.filter((element) => {
-    const { role, ordinal } = element.fingerprint;
-    return (
-      (field.table ? /^(table|grid|treegrid)$/.test(role) : ordinal === 0) &&
-      (first === undefined || showsFirst(element))
-    );
-  });
-  const found: Found[] = [];
-  for (const place of rank(
-    anchor,
-    holders,
-    'read',
-    first === undefined ? SCORE.leastWithoutValue : SCORE.leastWithValue,
-  ).slice(0, LIMIT.fieldPlaces)) {
-    // The item itself may have lost to one of its parts.
-    for (const element of holders.filter((holder) => areNested(holder, place.element))) {
-      const target = await (field.table ? targetOfCandidate(scene, element, 'read') : targetOfList(scene, element));
-      const each = typeof field.each === 'object' ? await findColumns(element, texts, field.each, first) : field.each;
-      if (target) found.push({ field: { ...field, target, ...(each && { each }) }, place });
-    }
-  }
-  return found;
 }
 
 /** A place under a new caption may hold the right text by chance, or for good. A change of the inputs tells which. */

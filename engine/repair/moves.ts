@@ -95,6 +95,13 @@ async function clicking(
   return [{ change: 'added', steps: [step as Step], covers: 0, cost, note: `a new step is needed (${intent})` }];
 }
 
+/** The element of the step before, if it is still on the page. */
+async function lastUsed({ scene, plan }: Situation): Promise<Candidate | undefined> {
+  const last = plan.steps.at(-1);
+  const target = last && !last.optional && targetOf(last);
+  return target ? (await findCandidates(scene, fillAll(target, scene)))[0] : undefined;
+}
+
 /** An overlay may not come on every visit, so the step that dismisses it is optional. */
 export async function dismissals(situation: Situation, layer: number | undefined): Promise<Option[]> {
   const inLayers = situation.controls.filter(
@@ -115,18 +122,18 @@ export async function dismissals(situation: Situation, layer: number | undefined
     .filter((element) => layer !== undefined || order(element) < DISMISSALS.length)
     .sort((a, b) => order(a) - order(b))
     .slice(0, 4);
-  const options = best.map((element, place) =>
-    clicking(situation, element, 'Dismiss the overlay with', COST.dismiss + place, true),
-  );
+  const own = layer === undefined ? (await lastUsed(situation))?.layer : undefined;
+  const options = best.map((element, place) => {
+    const cost = COST.dismiss + place + (own !== undefined && element.layer === own ? COST.dismissOwn : 0);
+    return clicking(situation, element, 'Dismiss the overlay with', cost, true);
+  });
   return (await Promise.all(options)).flat();
 }
 
 /** What the steps have just chosen in a dialog or picker counts only once that is confirmed, so that step is not optional. */
 export async function confirmations(situation: Situation): Promise<Option[]> {
-  const { scene, plan, controls } = situation;
-  const last = plan.steps.at(-1);
-  const target = last && !last.optional && targetOf(last);
-  const [used] = target ? await findCandidates(scene, fillAll(target, scene)) : [];
+  const { controls } = situation;
+  const used = await lastUsed(situation);
   const isInPopUp = (button: Candidate, entry: Candidate): boolean =>
     closeness(entry, button) >= LIMIT.nearInTree && !wasThereBefore(button.fingerprint, situation.anchor.known);
   if (!used) return [];

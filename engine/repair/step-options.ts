@@ -1,18 +1,28 @@
 // The ways to account for one old step that acts on an element: find it again, drive it another way, or drop it.
 
 import { labelsShown, likeness } from '../anchors/likeness.js';
-import { describeChange } from '../anchors/look-alike.js';
+import { describeChange, describeElement } from '../anchors/look-alike.js';
 import { isWrite } from '../anchors/requests.js';
-import { type Candidate, coverOf, findCandidates, offersOption, targetOfCandidate } from '../anchors/survey.js';
+import {
+  type Candidate,
+  coverOf,
+  findCandidates,
+  offersOption,
+  type Scene,
+  targetOfCandidate,
+} from '../anchors/survey.js';
 import { wordsOf } from '../browser/page/text.js';
+import type { Fingerprint } from '../skill/anchors.js';
 import { fill, fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
+import type { Target } from '../skill/target.js';
 import { isAssent } from '../verify/substitute.js';
 import { choosingByClick, choosingFromSelect } from './choosing.js';
 import { dropping } from './dropping.js';
 import { type Asking, confirmations, dismissals, openings, readsAsEffect } from './moves.js';
 import { anchorAt, type Case, type Option } from './plan.js';
 import { canDo, isTrusted, type Ranked, rank } from './re-anchor.js';
+import { respelled } from './respelling.js';
 import { COST, LIMIT, SCORE } from './weights.js';
 
 /** The step as it must be written for this kind of control. */
@@ -22,9 +32,25 @@ function reworked(step: Step, { actions, fingerprint }: Candidate): Step {
   return { ...step, action: takesText ? 'fill' : 'select' };
 }
 
+/** "Inbox" is "Inbox 3" today and "Inbox 4" tomorrow, so it is named by its words alone. */
+async function withoutCount(
+  scene: Scene,
+  old: Fingerprint | undefined,
+  element: Candidate,
+): Promise<Target | undefined> {
+  const { role, text } = element.fingerprint;
+  const words = /^[([]?\d*[)\]]?\s*(\D{3,}?)\s*[([]?\d*\+?[)\]]?$/.exec(text)?.[1];
+  if (!old || !role || !words || !/\d/.test(text) || /\d/.test(old.name + old.text)) return undefined;
+  const target = { role, hasText: words };
+  const [found, other] = await findCandidates(scene, fillAll(target, scene));
+  return found?.id === element.id && found.frame === element.frame && !other ? target : undefined;
+}
+
 async function reAnchoring({ scene, anchor }: Asking, step: Step, ranked: Ranked, place: number): Promise<Option[]> {
   const { element, trust, score } = ranked;
-  const target = await targetOfCandidate(scene, element, 'act', targetOf(step)?.within?.hasText);
+  const target =
+    (await withoutCount(scene, anchor.element, element)) ??
+    (await targetOfCandidate(scene, element, 'act', targetOf(step)?.within?.hasText));
   const isList = 'value' in step && step.action === 'fill' && element.fingerprint.tag === 'select';
   if (!target || !anchor.element || (isList && !(await offersOption(element, fill(step.value, scene))))) return [];
   const [was = '', is = ''] = [anchor.element, element.fingerprint].map((print) => labelsShown(print)[0]);
@@ -34,6 +60,19 @@ async function reAnchoring({ scene, anchor }: Asking, step: Step, ranked: Ranked
   const cost = COST.trust[trust] + place + (isTrusted(ranked) ? 0 : 1 - score - ranked.meaning / 2);
   const change = changed.action === step.action ? 're-anchored' : 'reworked';
   const options: Option[] = [{ change, steps: [{ ...changed, target } as Step], covers: 1, cost, trust, note }];
+  const value =
+    changed.action === 'fill' && respelled(changed.value, scene.inputs, anchor.element, element.fingerprint);
+  if (value) {
+    const steps = [{ ...changed, target, value } as Step];
+    options.push({
+      change: 'reworked',
+      steps,
+      covers: 1,
+      cost: cost + COST.respelled,
+      trust,
+      note: `${describeElement(element.fingerprint)} takes the date in another way`,
+    });
+  }
   if (changed.action === 'fill' && (step.action === 'select' || element.fingerprint.role === 'combobox')) {
     // A text box may only narrow a list, from which the value must still be picked.
     const picking = { ...changed, action: 'select', target } as Step;

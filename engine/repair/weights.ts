@@ -46,6 +46,10 @@ export const COST = {
   madeOptional: 2,
   movedPage: 1,
   dismiss: 1,
+  /** More for closing the dialog that the step before worked in. */
+  dismissOwn: 4,
+  /** Less for a date in the format that its field asks for. */
+  respelled: -0.2,
   confirm: 0.8,
   pressEnter: 3,
   hover: 4,
@@ -92,6 +96,8 @@ export const LIMIT = {
   searches: 4,
   candidates: 3,
   fieldPlaces: 2,
+  /** Rows of a list in which a column's value is looked for. */
+  rowsCompared: 10,
   /** Cases of the baseline on which a value under a new caption is tried. */
   secondCases: 3,
   /** Clicks tried as the first, second and third added step. */

@@ -4,6 +4,7 @@ import type { Located } from '../browser/locate.js';
 import { ask, handleOf, tryAsk } from '../browser/page-calls.js';
 import { type Patience, settle, type Tab, until } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
+import { pickDay } from './calendar.js';
 import { holdsValue, showsValue } from './held-value.js';
 
 export interface Entering extends Patience {
@@ -104,6 +105,7 @@ async function selectCustom(field: Located, value: string, entering: Entering): 
   await ask(frame, 'markSeen');
   if (!/^(radiogroup|group|listbox)$/.test(field.facts.role)) await handle.click({ timeout });
   let option = await entry();
+  if (option === undefined && (await pickDay(field, value, entering))) return;
   if (option === undefined && (await tryAsk(frame, 'isTyping'))) {
     await tab.page.keyboard.press('ControlOrMeta+a');
     await tab.page.keyboard.type(value);

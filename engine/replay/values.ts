@@ -5,21 +5,39 @@ import { StepFailure } from '../browser/step-failure.js';
 import { readBoolean } from '../skill/booleans.js';
 import type { Column, Field } from '../skill/field.js';
 import { readNumber } from '../skill/numbers.js';
+import { type Rewrite, withGroups, writeNumber } from '../skill/rewrite.js';
+import { readDay, writeDay } from '../skill/spellings.js';
 
 export function isWritten(raw: Raw): raw is Written {
   return raw !== null && typeof raw === 'object' && Array.isArray((raw as Written).languages);
 }
 
+function rewritten(
+  part: string,
+  rewrite: Rewrite,
+  groups: string[],
+  notation: Parameters<typeof readNumber>[1],
+): string | undefined {
+  if ('text' in rewrite) return withGroups(rewrite.text, groups);
+  if ('date' in rewrite) return part && writeDay(readDay(part, rewrite.from) ?? '', rewrite.date);
+  const reading = readNumber(part, notation);
+  return 'value' in reading ? writeNumber(reading.value, rewrite.number) : undefined;
+}
+
 /** `languages` are those in which the page may have written a number. */
 export function convert(raw: string | null, column: Column, name: string, languages: string[] = []): unknown {
   if (raw === null) return null;
-  const { pattern, type, read, locale, negative } = column;
+  const { pattern, rewrite, type, read, locale, negative } = column;
   const found = pattern ? new RegExp(pattern).exec(raw) : [raw];
-  const text = found?.[1] ?? found?.[0];
+  const part = found?.[1] ?? found?.[0];
   const refuse = (shown: string, problem: string): never => {
     throw new StepFailure('expectation', `${name} is "${shown}", which ${problem}.`);
   };
-  if (text === undefined) return refuse(raw, `does not match /${pattern}/`);
+  if (part === undefined) return refuse(raw, `does not match /${pattern}/`);
+  const text = rewrite
+    ? (rewritten(part, rewrite, found ?? [], { locale, languages, negative }) ??
+      refuse(part, `cannot be rewritten by ${JSON.stringify(rewrite)}`))
+    : part;
   if (type === 'boolean')
     return readBoolean(text, read) ?? refuse(text, 'is neither yes nor no. Read it with "type: string"');
   if (type !== 'number') return text;

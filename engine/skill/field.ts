@@ -1,5 +1,6 @@
 // What an extract step reads.
 import { z } from 'zod';
+import { Rewrite } from './rewrite.js';
 import { Target } from './target.js';
 
 export const ValueType = z.enum(['string', 'number', 'boolean']);
@@ -9,6 +10,7 @@ const reading = {
     .optional()
     .describe('text (the default), ownText (without buttons and icons), value, or @name for an attribute.'),
   pattern: z.string().optional().describe('A regular expression whose first group is kept.'),
+  rewrite: Rewrite.optional().describe('Gives the value in another format than the page has.'),
   type: ValueType.optional(),
   locale: z
     .string()

@@ -2,8 +2,8 @@
 
 import { UsageError } from '../errors.js';
 import type { Inputs } from './contract.js';
-import { dayOf } from './days.js';
 import { parseLocator, printLocator } from './locator.js';
+import { readDay, writeDay } from './spellings.js';
 
 export interface Placeholder {
   scope: 'inputs' | 'secrets' | 'output';
@@ -20,11 +20,8 @@ export interface Scope {
 
 const PLACEHOLDER = /\{\{\s*(inputs|secrets|output)\.([\w-]+)((?:\s*\|[^|{}]+)*)\s*\}\}/g;
 
-/** Only these letters are parts of a date, so a format may hold other words. */
-function formatDate(value: string, format: string): string {
-  const day = dayOf(value.slice(0, 10));
-  if (!day.isValid) throw new UsageError(`"${value}" is not a date. Write it as YYYY-MM-DD.`);
-  return format.replace(/YYYY|YY|M{1,4}|DD?/g, (token) => day.toFormat(token[0] === 'M' ? token : token.toLowerCase()));
+function notADay(value: string, format: string): never {
+  throw new UsageError(`"${value}" is not a date. Write it as ${format}.`);
 }
 
 export const FILTERS: Record<string, (value: string, argument: string) => string> = {
@@ -35,7 +32,8 @@ export const FILTERS: Record<string, (value: string, argument: string) => string
   upper: (value) => value.toUpperCase(),
   trim: (value) => value.trim(),
   raw: (value) => value,
-  date: formatDate,
+  date: (value, format) => writeDay(value.slice(0, 10), format) ?? notADay(value, 'YYYY-MM-DD'),
+  from: (value, format) => readDay(value, format) ?? notADay(value, format),
 };
 
 function filtersOf(source: string): string[] {

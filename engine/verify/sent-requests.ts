@@ -7,6 +7,7 @@ import type { Write } from '../guards/housekeeping.js';
 import type { SentRequest } from '../skill/anchors.js';
 import type { Inputs } from '../skill/contract.js';
 import { generalise, tellingInputs } from '../skill/placeholders.js';
+import { spellsDay } from '../skill/spellings.js';
 
 /**
  * differs: another operation, another input or another command word.
@@ -41,7 +42,10 @@ function bodyFields(body: string): [string, string][] {
 function carried(name: string, value: string, inputs: Inputs): string {
   const text = value.trim();
   if (text === '') return '';
-  const [input] = Object.entries(inputs).find(([, one]) => String(one).toLowerCase() === text.toLowerCase()) ?? [];
+  const [input] =
+    Object.entries(inputs).find(
+      ([, one]) => String(one).toLowerCase() === text.toLowerCase() || spellsDay(text, String(one)),
+    ) ?? [];
   if (input) return `{{inputs.${input}}}`;
   if (TOKEN_NAME.test(name) || MOMENT.test(text)) return TOKEN;
   const general = generalise(text, tellingInputs(inputs));

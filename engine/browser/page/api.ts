@@ -3,6 +3,7 @@ import type { Target } from '../../skill/target.js';
 import { type Activity, activity, changeCount, isFetching, isMoving, noteInput } from './activity.js';
 import { aimAt, type Spot, takeMiss } from './aim.js';
 import { answerState, SETTLE_HORIZON_MS } from './answer.js';
+import { shownMonths } from './calendar.js';
 import { nextChange, startTimer } from './causes.js';
 import { complaints } from './complaints.js';
 import { allElements, ancestorsOf, forget, isVisible, shadowOf, shownTextOf } from './dom.js';
@@ -233,6 +234,7 @@ export const api = {
   selectText: (id: number): boolean => selectText(need(id)),
   chooseOption: (id: number, index: number): void => chooseOption(need(id) as HTMLSelectElement, index),
   optionIndex: (id: number, wanted: string): number | string[] => optionIndex(need(id) as HTMLSelectElement, wanted),
+  shownMonths,
   customOption(id: number, wanted: string): number | undefined {
     const option = customOption(elementOf(id) ?? document.head, wanted, isFresh);
     return option && idOf(option);

@@ -39,9 +39,9 @@ export function languagesOf(element: Element, locale?: string): string[] {
   return language ? [language] : [];
 }
 
-function readColumn(element: Element, { read, type }: Column, locale?: string): Raw {
+function readColumn(element: Element, { read, type, rewrite }: Column, locale?: string): Raw {
   const text = readValue(element, read);
-  if (text === null || type !== 'number') return text;
+  if (text === null || (type !== 'number' && !(rewrite && 'number' in rewrite))) return text;
   // The browser writes these with a point in every language. An attribute may be for a program or for a person.
   const isStandard =
     element.matches('input[type="number"], input[type="range"]') ||

@@ -3,7 +3,7 @@ import { describeTarget, words } from '../describe-target.js';
 import { Field } from '../field.js';
 import { defineAction } from './action.js';
 
-function describeField(name: string, { target, read, pattern, each, table, next, empty }: Field): string {
+function describeField(name: string, { target, read, pattern, rewrite, each, table, next, empty }: Field): string {
   const columns = Object.entries(typeof each === 'object' ? each : {}).map(
     ([column, { target }]) => `${column} from ${target ? describeTarget(target) : 'the item'}`,
   );
@@ -14,6 +14,7 @@ function describeField(name: string, { target, read, pattern, each, table, next,
     describeTarget(target),
     columns.length > 0 && `(${columns.join(', ')})`,
     pattern && `(the part that matches \`${pattern}\`)`,
+    rewrite && `(written as \`${Object.values(rewrite).join('` from `')}\`)`,
     next && `(paging with ${describeTarget(next)})`,
     empty && `(none when ${describeTarget(empty)} shows)`,
   );
