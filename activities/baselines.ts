@@ -55,7 +55,8 @@ async function receiptOf(project: Project, run: RunRecord | undefined): Promise<
 export async function recentCalls({ store }: Project, skill: Skill): Promise<RunRecord[]> {
   const filter = { skill: skill.name, kind: 'run', production: true, limit: RECENT_CALLS } as const;
   const runs: StampedRun[] = await store.runs.list(filter);
-  return runs.filter(({ playbookDigest }) => playbookDigest === playbookDigestOf(skill));
+  const digest = playbookDigestOf(skill);
+  return runs.filter(({ playbookDigest }) => playbookDigest === digest);
 }
 
 export async function baselineOf(project: Project, skill: Skill): Promise<Baseline> {

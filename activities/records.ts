@@ -4,6 +4,7 @@ import type { RunReport, StepRecord } from '../engine/browser/report.js';
 import { readEvidence } from '../engine/replay/failure-cause.js';
 import { holds } from '../engine/replay/judgement.js';
 import { Playbook } from '../engine/skill/playbook.js';
+import { Login } from '../engine/skill/site.js';
 import type { Skill } from '../engine/skill/skill.js';
 import { digestOf } from '../engine/store/artifacts.js';
 import type { RunRecord } from '../engine/store/records.js';
@@ -29,6 +30,12 @@ export function stepsDigestOf({ playbook }: Skill): string {
   // Parsing puts the keys of a step in one order, however it was made.
   const steps = Playbook.shape.steps.parse(playbook.steps).map(({ intent, expect, timeout, ...step }) => step);
   return digestOf(JSON.stringify(steps));
+}
+
+/** Of all that a run of the fix depends on. It is the same in memory and in the files that it is written to. */
+export function fixDigestOf({ playbook, site }: Skill): string {
+  const { steps, fast, environment } = Playbook.parse(playbook);
+  return digestOf(JSON.stringify([steps, fast, environment, site?.login && Login.parse(site.login)]));
 }
 
 /** A first guess, from one run. Only triage can open an incident. */

@@ -15,7 +15,7 @@ import type { Diagnosis, Heal, RungResult } from '../../workflows/messages.js';
 import { baselineOf } from '../baselines.js';
 import type { Project } from '../project.js';
 import { type ProposalDraft, propose } from '../propose.js';
-import { stepsDigestOf } from '../records.js';
+import { fixDigestOf } from '../records.js';
 import { withSlot } from '../slots.js';
 
 /** What every rung leaves in the artifact store. It has no contract, so no rung can change one. */
@@ -117,7 +117,7 @@ export async function proposeFix(
 
   const changes = describeChanges({ before, after }).map(inWords);
   const published = { ...heal, published: proposed.published, rung: fix.rung, changes, failuresShown: heal.failures };
-  if (proposed.status !== 'declined') return { ...published, status: 'proposed', fixDigest: stepsDigestOf(after) };
+  if (proposed.status !== 'declined') return { ...published, status: 'proposed', fixDigest: fixDigestOf(after) };
   return {
     ...published,
     status: 'closed',

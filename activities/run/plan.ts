@@ -10,7 +10,7 @@ import { hasEnded } from '../../workflows/heal/status.js';
 import type { RunPlan, RunRequest, SampleRequest } from '../../workflows/messages.js';
 import { FLAGS } from '../flags.js';
 import type { Project } from '../project.js';
-import { latestHeal, stepsDigestOf, storeIdentity } from '../records.js';
+import { fixDigestOf, latestHeal, storeIdentity } from '../records.js';
 
 type Call = Pick<RunRequest, 'skill' | 'key' | 'inputs' | 'ref'>;
 
@@ -46,7 +46,7 @@ async function servingFix(project: Project, head: string, name: string): Promise
   );
   if (!fixed) return undefined;
   // A branch that a person has added to holds more than was proved.
-  const isAsProved = stepsDigestOf(fixed) === fixDigest;
+  const isAsProved = fixDigestOf(fixed) === fixDigest;
   return isAsProved && sameData(broken, skill) && sameData(fixed.contract, skill.contract) ? published : undefined;
 }
 

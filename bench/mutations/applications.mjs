@@ -35,7 +35,7 @@ async function subjectOf(outer, app, task, site) {
   return {
     ...{ browserEnv, old, baseline, mistakes: task.mistakes ?? MISTAKES },
     async faultOf(skill) {
-      for (const values of [task.values, ...[task.other ?? []].flat()]) {
+      for (const values of [...[task.other ?? []].flat(), task.values]) {
         const effects = task.writes ? APPROVED : { mode: 'stop' };
         const { outcome, output } = await replay(browserEnv, skill, { inputs: inputsFor(old, task, values), effects });
         const wrote = seeded !== (await app.fingerprint(site));
@@ -49,15 +49,18 @@ async function subjectOf(outer, app, task, site) {
   };
 }
 
-/** One for each task, with a server of its own, since a wrong fix may change the data. */
-export async function applicationSubjects(browserEnv) {
+/** The seed picks half of each real application's tasks. Each has its own server, since a wrong fix may change data. */
+export async function applicationSubjects(browserEnv, random) {
   const visit = (app, task) => async (site, use) => use(await subjectOf(browserEnv, app, task, site));
   const real = (await loadApps([])).flatMap((app) =>
-    app.tasks.map((task) => ({
-      name: `${app.name}, ${task.id}`,
-      isReal: true,
-      visit: async (use) => withRelease(app, 'old', await freePort(), (site) => visit(app, task)(site, use)),
-    })),
+    random
+      .shuffled(app.tasks)
+      .slice(0, Math.ceil(app.tasks.length / 2))
+      .map((task) => ({
+        name: `${app.name}, ${task.id}`,
+        isReal: true,
+        visit: async (use) => withRelease(app, 'old', await freePort(), (site) => visit(app, task)(site, use)),
+      })),
   );
   const own = desk.tasks.map((task) => ({
     name: `desk, ${task.id}`,

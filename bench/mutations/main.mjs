@@ -23,7 +23,10 @@ const { seed, only, jobs, report } = program.parse().opts();
 
 const pool = new BrowserPool({ executablePath: await findBrowser({ env: process.env }) });
 const browserEnv = { pool, env: {}, root: mkdtempSync(join(tmpdir(), 'belay-mutations-')) };
-const waiting = [...(await applicationSubjects(browserEnv)), ...generatedSubjects(browserEnv, randomFrom(seed))]
+const waiting = [
+  ...(await applicationSubjects(browserEnv, randomFrom(seed))),
+  ...generatedSubjects(browserEnv, randomFrom(seed)),
+]
   .map((subject, number) => ({ ...subject, number }))
   .filter(({ name }) => only?.split(',').some((word) => name.split(', ').includes(word)) ?? true);
 if (waiting.length === 0) program.error(`Nothing matches "${only}".`);
@@ -40,6 +43,7 @@ async function work() {
     await next
       .visit((subject) => trySubject(subject, randomFrom(seed, number), note))
       .catch((error) => note({ error: error.stack }));
+    console.error(`${name}: done, with ${results.length} fixes judged and ${waiting.length} skills to go`);
   }
 }
 await Promise.all(Array.from({ length: jobs }, work));

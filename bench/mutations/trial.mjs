@@ -4,7 +4,7 @@ import { proveWritten } from '../../dist/engine/verify/written-fix.js';
 import { alternativesOf } from './alternatives.mjs';
 import { mutantsOf } from './mutants.mjs';
 
-const MISTAKES_FOR_EACH_HARMLESS = 4;
+const MISTAKES_FOR_EACH_HARMLESS = 6;
 
 /** Takes the kinds in turn, so that the commonest does not crowd out the rest. */
 function spread(mutants, count, random) {

@@ -1,5 +1,6 @@
 // A request reduced to what stays the same from run to run, as "METHOD /path?key=value", and how two of them compare.
 
+import type { Exchange } from '../browser/report.js';
 import type { Inputs } from '../skill/contract.js';
 import { withPlaceholders } from '../skill/placeholders.js';
 import { spellsDay } from '../skill/spellings.js';
@@ -65,6 +66,15 @@ export function signatureOf(request: { method: string; url: string; requestBody?
   });
   const query = kept.slice(0, MOST_PARAMETERS).join('&');
   return `${request.method} ${lastingPath(pathname, inputs).replaceAll('?', '%3F')}${query && `?${query}`}`;
+}
+
+/** Of the calls and pages that a run asked for. What a page does by itself is left out. */
+export function signaturesOf(traffic: readonly Exchange[], inputs: Inputs): string[] {
+  return traffic
+    .filter(
+      ({ type, blocked, background }) => /^(document|xhr|fetch)$/.test(type) && blocked !== 'origin' && !background,
+    )
+    .map((exchange) => signatureOf(exchange, inputs));
 }
 
 export function parseSignature(signature: string): Signature {

@@ -4,7 +4,7 @@ import { pageText } from '../browser/observe.js';
 import { liveFrames, tryAsk } from '../browser/page-calls.js';
 import type { ObservedResult } from '../skill/anchors.js';
 import { withPlaceholders } from '../skill/placeholders.js';
-import { lastingPath, matters, signatureOf } from './requests.js';
+import { lastingPath, matters, signaturesOf } from './requests.js';
 import type { Scene } from './survey.js';
 
 /** The page at one moment. It is plain data, and compares with one taken in another session. */
@@ -34,17 +34,15 @@ export async function takeSnapshot(scene: Scene): Promise<PageSnapshot> {
   const [shown, hints = [], ...changes] = await Promise.all([pageText(page), tooltips, ...counts]);
   const text = hints.reduce((rest, hint) => ` ${rest} `.replace(` ${hint} `, ' '), shown);
   const { pathname, hash, protocol } = new URL(page.url());
-  const calls = scene.traffic.filter(
-    ({ type, blocked, background }) => /^(document|xhr|fetch)$/.test(type) && blocked !== 'origin' && !background,
-  );
+  const requests = signaturesOf(scene.traffic, inputs);
   return {
     words: wordsShown(withPlaceholders(scene.mask(text), inputs)),
     path:
       protocol === 'about:'
         ? ''
         : lastingPath(scene.mask(pathname + (hash.startsWith('#/') ? hash.split('?')[0] : '')), inputs),
-    state: `${page.url()} ${changes.join()} ${calls.length}`,
-    requests: calls.map((exchange) => signatureOf(exchange, inputs)),
+    state: `${page.url()} ${changes.join()} ${requests.length}`,
+    requests,
   };
 }
 

@@ -9,7 +9,7 @@ import type { Step } from '../skill/playbook.js';
 import { reviewSafety } from '../skill/review.js';
 import type { Skill } from '../skill/skill.js';
 import { capture } from '../verify/capture.js';
-import { lostResult } from '../verify/kept.js';
+import { lostPromise, lostResult } from '../verify/kept.js';
 import type { Proof } from '../verify/proof.js';
 import { proveSkill } from '../verify/prove.js';
 import { holds, sampleInputs, verify } from '../verify/verify.js';
@@ -101,7 +101,7 @@ async function verdictOn(
   const blocks = reviewSafety(old, skill, { pageTexts: pageTextsOf(trace) }).filter(({ level }) => level === 'block');
   if (blocks.length > 0)
     return failed(`The safety review blocks it. ${blocks.map(({ message }) => message).join(' ')}`);
-  const lost = old.playbook.steps.length > 0 && lostResult(old, skill);
+  const lost = old.playbook.steps.length > 0 && (lostPromise(old, skill) ?? lostResult(old, skill));
   return lost ? failed(lost) : verifySamples(browserEnv, skill, trace, signal);
 }
 

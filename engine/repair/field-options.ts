@@ -3,6 +3,7 @@
 import { labelsShown, likeness } from '../anchors/likeness.js';
 import { describeElement, isAnotherPlace } from '../anchors/look-alike.js';
 import { areNested, type Candidate, type Scene, survey, targetOfCandidate } from '../anchors/survey.js';
+import { saysTheSame } from '../anchors/trust.js';
 import type { Anchor, FieldAnchor } from '../skill/anchors.js';
 import type { Output } from '../skill/contract.js';
 import type { Field } from '../skill/field.js';
@@ -12,7 +13,7 @@ import { isCaptioned } from '../verify/probing.js';
 import { asShown, gives, reformatted, type WayToRead } from './field-reading.js';
 import { type Found, findList } from './list-options.js';
 import type { Option } from './plan.js';
-import { isTrusted, type Ranked, rank, saysTheSame } from './re-anchor.js';
+import { isTrusted, type Ranked, rank } from './re-anchor.js';
 import { COST, LIMIT, SCORE } from './weights.js';
 
 /** A separator, and the first word after it. */
@@ -138,20 +139,6 @@ async function findAfterCaption(
   return [{ field: { ...field, pattern, target: { ...target, hasText: caption } }, place }];
 }
 
-/** A place under a new caption may hold the right text by chance, or for good. A change of the inputs tells which. */
-function isDoubtful({ place }: Found, anchor: FieldAnchor, places: number): boolean {
-  const recaptioned =
-    labelsShown(anchor.element, 'read').length > 0 && labelsShown(place.element.fingerprint, 'read').length > 0;
-  return !isTrusted(place) && anchor.fresh && (places > 1 || recaptioned || /\d|\{\{/.test(anchor.element.text));
-}
-
-function isRecaptioned({ place }: Found, field: Field, { element }: FieldAnchor): boolean {
-  const isEcho = element.text.includes('{{');
-  return (
-    isCaptioned(field) && !isEcho && !(isTrusted(place) && saysTheSame(element, place.element.fingerprint, 'read'))
-  );
-}
-
 /** `broken` names the fields that do not read rightly as they are written. */
 export async function fieldOptions(
   { anchor: old, expected }: { anchor: Anchor | undefined; expected: Output },
@@ -160,9 +147,7 @@ export async function fieldOptions(
   broken: string[],
 ): Promise<Option[]> {
   const texts = await survey(scene, 'texts');
-  let options: Option[] = [
-    { change: 're-anchored', steps: [step], covers: 1, cost: COST.newFieldPlace, note: '', doubtedFields: [] },
-  ];
+  let options: Option[] = [{ change: 're-anchored', steps: [step], covers: 1, cost: COST.newFieldPlace, note: '' }];
   for (const name of broken) {
     const [field, anchor] = [step.fields[name], old?.fields?.[name]];
     if (!field || !anchor) return [];
@@ -178,8 +163,6 @@ export async function fieldOptions(
         note: [option.note, `${name} is now read from ${describeElement(one.place.element.fingerprint, 'read')}`]
           .filter(Boolean)
           .join('; '),
-        recaptionedFields: [...(option.recaptionedFields ?? []), ...(isRecaptioned(one, field, anchor) ? [name] : [])],
-        doubtedFields: [...(option.doubtedFields ?? []), ...(isDoubtful(one, anchor, found.length) ? [name] : [])],
       })),
     );
   }

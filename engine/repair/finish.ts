@@ -3,26 +3,19 @@
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Anchors } from '../skill/anchors.js';
 import { sameData } from '../skill/diff.js';
-import { fieldsReadBy, type Playbook, type Step } from '../skill/playbook.js';
+import { fieldsReadBy, type Playbook } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-import { casesOf } from '../verify/baseline.js';
 import { capture } from '../verify/capture.js';
-import { changesOf } from '../verify/changed-steps.js';
+import { changesOf, compareSteps } from '../verify/changed-steps.js';
+import { evidenceOf } from '../verify/compare.js';
 import type { Comparison } from '../verify/comparison.js';
-import { compareEffect, firstEffect } from '../verify/effect-requests.js';
-import { lostResult } from '../verify/kept.js';
-import { compareCases, rereadFields } from '../verify/known-cases.js';
-import { maySubstitute } from '../verify/substitute.js';
+import { firstEffect } from '../verify/effect-requests.js';
+import { runExperiments } from '../verify/experiments.js';
+import { lostPromise, lostResult } from '../verify/kept.js';
+import { rereadFields } from '../verify/known-cases.js';
+import { oneAtATime } from '../verify/overlapping.js';
+import { attempt, type Trial } from '../verify/trial.js';
 import { holds, whyNot } from '../verify/verify.js';
-import {
-  decidesTheResult,
-  followsTheInputs,
-  isTheSameFigure,
-  leadsToTheSameRequest,
-  sendsTheSameParameter,
-  type Trial,
-  winsItsTie,
-} from './corroborate.js';
 import type { Case, Option, Plan } from './plan.js';
 
 export interface Fix {
@@ -38,57 +31,40 @@ export interface Fix {
 export const NOTHING_TO_MEND = 'The playbook works as it is written.';
 const MOST_NOTES = 3;
 
-function guessedSteps({ taken }: Plan): Step[] {
-  return taken.flatMap(({ trust, steps }) => (trust === 'likely' || trust === 'tied' ? steps : []));
+/** A tie is broken when the run fails with each of the other elements in this one's place. */
+async function winsItsTie(trial: Trial, { taken }: Plan, id: string): Promise<boolean> {
+  const { ties = [] } = taken.find(({ steps }) => steps[0]?.id === id) ?? {};
+  for (const tie of ties) {
+    const steps = trial.candidate.playbook.steps.map((step) => (step.id === id ? { ...tie, expect: undefined } : step));
+    if (!(await attempt(trial, steps, trial.inputs)).failure) return false;
+  }
+  return ties.length > 0;
 }
 
-/** A changed effect or list. The verifier judges these too, but by then the search cannot go on to its next candidate. */
-async function compareEarly(
-  { browserEnv, mending, candidate, output, signal }: Trial,
-  plan: Plan,
-): Promise<Comparison> {
-  const { skill, baseline } = mending;
+/**
+ * Asks the verifier about what was guessed, while the search can still go on to its next candidate. The proof asks about
+ * everything again.
+ */
+async function compareGuesses(trial: Trial, plan: Plan): Promise<Comparison> {
+  const { old, candidate, report } = trial;
+  const guessed = plan.taken.flatMap(({ trust, steps }) => (trust === 'likely' || trust === 'tied' ? steps : []));
+  const atSight = compareSteps(old, candidate, report);
+  if (atSight.lacking) return { ...atSight, isUnseen: guessed.length > 0 };
+  const evidence = evidenceOf(trial);
+  const found = await runExperiments(trial, evidence, {
+    doubted: plan.doubts.map(({ id }) => id),
+    isUnrivalled: async (id) =>
+      !plan.doubts.some((one) => one.id === id && one.trust === 'tied') || winsItsTie(trial, plan, id),
+  });
+  if (found.refuted || found.lacking) return found;
   const effectId = firstEffect(candidate)?.id;
-  if (changesOf(skill, candidate).some(({ id }) => id === effectId)) {
-    const found = await compareEffect(browserEnv, skill, candidate, {
-      stored: baseline.effect,
-      isChecked: true,
-      signal,
-    });
-    // A guess that nothing speaks for is not worth a person's time.
-    return found.isUnseen && guessedSteps(plan).some(({ id }) => id === effectId) ? { refuted: found.lacking } : found;
+  if (changesOf(old, candidate).some(({ id }) => id === effectId)) {
+    const effect = await evidence.effect();
+    return { ...effect, isUnseen: effect.isUnseen && guessed.some(({ id }) => id === effectId) };
   }
-  const reread = rereadFields(skill, candidate);
+  const reread = rereadFields(old, candidate);
   const lists = fieldsReadBy(candidate.playbook.steps).filter(([, { each, table }]) => each || table);
-  if (!lists.some(([name]) => reread.includes(name))) return {};
-  return compareCases(browserEnv, skill, candidate, { cases: casesOf(skill, baseline), sampled: output, signal });
-}
-
-/** The first change that only weak signals support and that nothing bears out. */
-async function unsupported(trial: Trial, plan: Plan): Promise<string | undefined> {
-  const rehearsed = firstEffect(trial.candidate)?.id;
-  for (const { id } of guessedSteps(plan).filter((step) => !('value' in step) && step.id !== rehearsed)) {
-    const [old = {}, now = {}] = [trial.mending.skill, trial.candidate].map(({ anchors }) => anchors.steps[id]);
-    if (maySubstitute(old, now, trial.output))
-      return `The new target of "${id}" may be another command that shows the same result.`;
-  }
-  for (const { id, trust } of plan.doubts) {
-    if (leadsToTheSameRequest(trial, id) || (await sendsTheSameParameter(trial, id))) continue;
-    const { ties = [] } = plan.taken.find(({ steps }) => steps[0]?.id === id) ?? {};
-    if ((await decidesTheResult(trial, id)) && (trust !== 'tied' || (await winsItsTie(trial, id, ties)))) continue;
-    return `Nothing shows that the new target of "${id}" is the right one.`;
-  }
-  const recaptioned = plan.taken.flatMap(({ recaptionedFields = [] }) => recaptionedFields);
-  for (const field of recaptioned) {
-    if (await isTheSameFigure(trial, field)) continue;
-    return `The value found for ${field} has another caption, and no second sample shows it to be the same figure.`;
-  }
-  const fields = plan.taken
-    .flatMap(({ doubtedFields = [] }) => doubtedFields)
-    .filter((field) => !recaptioned.includes(field));
-  return (await followsTheInputs(trial, fields))
-    ? undefined
-    : `The text found for ${fields.join(', ')} does not follow the inputs.`;
+  return lists.some(([name]) => reread.includes(name)) ? evidence.cases() : {};
 }
 
 /** New targets can be read in the playbook, so what was added, dropped or reworked is told first. */
@@ -107,7 +83,7 @@ export async function finish(
   plan: Plan,
   signal?: AbortSignal,
 ): Promise<(Fix & { lacking?: string }) | string> {
-  const { skill, inputs, inLogin } = mending;
+  const { skill, inputs, inLogin, baseline } = mending;
   const changes = plan.taken.filter(({ change }) => change !== 'none');
 
   if (changes.length === 0 && !mending.expectationFailed) return NOTHING_TO_MEND;
@@ -121,11 +97,13 @@ export async function finish(
   if (changes.length === 0 && sameData(playbook.steps, skill.playbook.steps)) return NOTHING_TO_MEND;
   if (!holds(report)) return whyNot(report);
   const candidate = { ...skill, playbook, anchors };
-  const trial = { browserEnv, mending, candidate, output: report.output, signal };
-  const objection = lostResult(skill, candidate) ?? (await unsupported(trial, plan));
+  const objection = lostPromise(skill, candidate) ?? lostResult(skill, candidate);
   if (objection) return objection;
-  const { refuted, lacking } = await compareEarly(trial, plan);
+  const trial = { browserEnv, old: skill, candidate, baseline, inputs, report, inLogin, signal, inTurn: oneAtATime() };
+  const { refuted, lacking, isUnseen } = await compareGuesses(trial, plan);
   if (refuted) return refuted;
+  // A guess that nothing speaks for is not worth a person's time.
+  if (lacking && isUnseen) return lacking;
   const rung = changes.every(({ change }) => change === 're-anchored') ? 're-anchor' : 'search';
   return {
     playbook,

@@ -1,11 +1,12 @@
 // The states of the search, and the ways from one to the next.
+
+import type { Trust } from '../anchors/trust.js';
 import type { PageSnapshot } from '../anchors/witness.js';
 import type { Anchor } from '../skill/anchors.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import type { Expectation, Step } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Baseline } from '../verify/baseline.js';
-import type { Trust } from './re-anchor.js';
 
 /** The broken skill, and the run on which it is mended. */
 export interface Case {
@@ -36,10 +37,6 @@ export interface Option {
   note?: string;
   /** For a tied target, the step as it would be on each element that it is tied with. */
   ties?: Step[];
-  /** Fields whose place must be shown to follow the inputs. */
-  doubtedFields?: string[];
-  /** Fields that were known by a caption, and are now read under one that says something else. */
-  recaptionedFields?: string[];
 }
 
 /** An old step's result that has yet to come about. The plan is not done while one is open. */

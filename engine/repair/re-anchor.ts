@@ -1,67 +1,20 @@
 // Rung 1: ranks the page's elements against the stored fingerprint, and says how far each can be trusted.
 
-import {
-  contextLikeness,
-  isField,
-  isIcon,
-  type Likeness,
-  labelsShown,
-  likeness,
-  type Use,
-} from '../anchors/likeness.js';
+import { isField, isIcon, type Likeness, likeness, type Use } from '../anchors/likeness.js';
 import { isAnotherRow, meansTheOpposite, mistakenRival, wasThereBefore } from '../anchors/look-alike.js';
 import { areNested, type Candidate } from '../anchors/survey.js';
-import { coverage, textLikeness } from '../anchors/words.js';
-import { wordsOf } from '../browser/page/text.js';
+import { NEAR_LABEL, SAME_LABEL, type Trust, trustOf } from '../anchors/trust.js';
 import type { Anchor, Fingerprint } from '../skill/anchors.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
 import { LIMIT, SCORE } from './weights.js';
-
-/**
- * named: called the same, in the same place. keyed: it keeps an id or a field name, or is called nearly the same.
- * likely: only the weak signals point to it. tied: another element has as good a claim.
- * The last two must be borne out by what the step then does.
- */
-export type Trust = 'named' | 'keyed' | 'likely' | 'tied';
 
 export interface Ranked extends Likeness {
   element: Candidate;
   trust: Trust;
 }
 
-/** Every word of each name has its counterpart in the other: "Complete purchase" for "Place order", not "Save order". */
-export function saysTheSame(old: Fingerprint, now: Fingerprint, use: Use): boolean {
-  const [[before = ''], [after = '']] = [labelsShown(old, use), labelsShown(now, use)];
-  const [a, b] = [wordsOf(before), wordsOf(after)];
-  return Math.min(coverage(a, b), coverage(b, a)) >= SCORE.nearLabel;
-}
-
 function isToggle({ role }: Fingerprint): boolean {
   return role === 'checkbox' || role === 'switch';
-}
-
-function isInSamePlace(old: Fingerprint, now: Fingerprint): boolean {
-  const sameColumn = !old.column || !now.column || textLikeness(old.column, now.column) >= SCORE.nearLabel;
-  // A page with a new title is still one place. A section with a new heading may be another.
-  const isUnsectioned = now.context.length === 0 || (!!old.topLevel && !!now.topLevel);
-  return sameColumn && (isUnsectioned || (contextLikeness(old, now) ?? 1) >= SCORE.sameHeading);
-}
-
-/** A field that has taken its section's heading into its name: "Address" under "Billing" is now "Billing address". */
-function namesItsPlace(old: Fingerprint, now: Fingerprint): boolean {
-  const [before, after] = [old, now].map((print) => wordsOf(labelsShown(print)[0] ?? '')) as [string[], string[]];
-  const added = after.filter((word) => !before.includes(word));
-  const place = wordsOf(old.topLevel ? '' : old.context.slice(0, 2).join(' '));
-  return isField(old) && before.length > 0 && coverage(before, after) === 1 && coverage(added, place) === 1;
-}
-
-function trustOf(old: Fingerprint, now: Fingerprint, { meaning, sameKey }: Likeness, use: Use): Trust {
-  const inPlace = isInSamePlace(old, now);
-  if (meaning >= SCORE.sameLabel && (inPlace || sameKey)) return 'named';
-  // A look-alike may inherit an id with its place. A field's name, a link and a test id say what the thing is for.
-  const isOnlyTheId = use === 'act' && !likeness({ ...old, attributes: { ...old.attributes, id: '' } }, now).sameKey;
-  const isNearlyNamed = (inPlace && saysTheSame(old, now, use)) || (use === 'act' && namesItsPlace(old, now));
-  return (sameKey && !isOnlyTheId) || isNearlyNamed ? 'keyed' : 'likely';
 }
 
 /** Whether an element is of a kind that can take the step. */
@@ -88,7 +41,7 @@ export function isRuledOut({ element: old, rivals = [], known }: Anchor, now: Fi
   const { meaning, sameKey } = likeness(old, now, use);
   // An icon borrows the words beside it, and the element that shows them does not thereby become the icon.
   if (use === 'act' && isIcon(old) && !isIcon(now) && !sameKey && wasThereBefore(now, known, use)) return true;
-  const enough = old.fresh && now.fresh ? SCORE.nearLabel : SCORE.sameLabel;
+  const enough = old.fresh && now.fresh ? NEAR_LABEL : SAME_LABEL;
   return meaning < enough && !sameKey && wasThereBefore(now, known, use);
 }
 
@@ -119,7 +72,7 @@ export function rank(
     .map((element) => {
       const found = likeness(old, element.fingerprint, use);
       const penalty = use === 'act' ? penaltyOf(old, element) : 0;
-      const trust = trustOf(old, element.fingerprint, found, use);
+      const trust = trustOf(old, element.fingerprint, use, found);
       const isMention = use === 'act' && onlySaysIt(old, element);
       return { ...found, score: found.score - penalty, element, trust: isMention ? 'likely' : trust };
     })

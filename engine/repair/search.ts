@@ -1,7 +1,6 @@
 // Rungs 1 and 2 as one best-first search. A plan that only re-anchors costs least, so it is found first.
 
 import { survey } from '../anchors/survey.js';
-import { takeSnapshot } from '../anchors/witness.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { Session } from '../replay/session.js';
 import { hasTrait, type Step } from '../skill/playbook.js';
@@ -60,7 +59,7 @@ async function optionsAt(mending: Case, walker: Walker, session: Session, plan: 
     return ids.has(id) ? freeId(base, count + 1) : id;
   };
   const anchor = anchorAt(mending, plan.index);
-  const [controls, now] = await Promise.all([survey(session, 'controls'), takeSnapshot(session)]);
+  const [controls, now] = await Promise.all([survey(session, 'controls'), walker.snapshot(session)]);
   const asking = { scene: session, plan, controls, anchor, now, freeId };
   if (step && anchor.element) return stepOptions(mending, asking, step);
 

@@ -24,6 +24,7 @@ import {
 } from '../verify/observed-result.js';
 import { BRIEF_QUIET_MS } from '../verify/probing.js';
 import { anchorAt, type Case, type Option, type PendingResult, type Plan } from './plan.js';
+import { ResumePoints } from './resume-points.js';
 import { COST, LIMIT } from './weights.js';
 
 /** The tab or download that a step expects. The rest of its expectation is checked here, since a later step may meet it. */
@@ -35,6 +36,9 @@ export class Walker {
   private session: Session | undefined;
   private at: Plan | undefined;
   private earlierRateLimitedMs = 0;
+  private readonly resumePoints = new ResumePoints();
+  /** In a resumed session, the requests of the steps that were skipped, and how many of its own they stand for. */
+  private skipped = { requests: [] as string[], inPlaceOf: 0 };
 
   constructor(
     private readonly browserEnv: BrowserEnvironment,
@@ -56,7 +60,7 @@ export class Walker {
     this.at = undefined;
   }
 
-  /** A browser cannot go back a step, so an earlier state is reached by replaying to it in a fresh one. */
+  /** A browser cannot go back a step, so an earlier state is reached in a fresh one, from the last resume point. */
   async goTo(plan: Plan): Promise<Session | undefined> {
     if (this.at === plan) return this.session;
     await this.close();
@@ -70,10 +74,20 @@ export class Walker {
     } as const;
     const session = await openSession(this.browserEnv, skill, options);
     this.session = session;
-    if (await runSteps(session, plan.steps, { perform: (step) => this.run(session, step, undefined) }))
-      return undefined;
+    const point = this.resumePoints.on(plan.steps);
+    const page = point && (await this.resumePoints.resume(session, point));
+    if (point && !page) return this.goTo(plan);
+    this.skipped = { requests: point?.page.requests ?? [], inPlaceOf: page?.requests.length ?? 0 };
+    const rest = plan.steps.slice(point?.steps.length);
+    if (await runSteps(session, rest, { perform: (step) => this.run(session, step, undefined) })) return undefined;
     this.at = plan;
     return session;
+  }
+
+  /** As it would be had every step run in this session. */
+  async snapshot(session: Session): Promise<PageSnapshot> {
+    const page = await takeSnapshot(session);
+    return { ...page, requests: [...this.skipped.requests, ...page.requests.slice(this.skipped.inPlaceOf)] };
   }
 
   private async run(session: Session, step: Step, anchor: Anchor | undefined): Promise<StepOutcome> {
@@ -141,11 +155,11 @@ export class Walker {
     const session = await this.goTo(plan);
     if (!session) return 'the steps before it did not replay';
     const anchor = option.covers > 0 ? anchorAt(this.mending, plan.index + option.covers - 1) : {};
-    const before = await takeSnapshot(session);
+    const before = await this.snapshot(session);
     const tried = await this.tryOut(session, option.steps, option.change === 'none' ? anchor : undefined);
     if (typeof tried === 'string') return tried;
     const { stopped, skipped } = tried;
-    const after = await takeSnapshot(session);
+    const after = await this.snapshot(session);
     const isIdle = before.state === after.state && option.steps.every(({ action }) => /^(click|hover)$/.test(action));
     const wasLively = !!option.trust && anchor.achieved?.changed && anchor.element?.role !== 'textbox';
     if (isIdle && !stopped && !skipped && option.steps.length > 0 && (option.change === 'added' || wasLively)) {
@@ -154,7 +168,9 @@ export class Walker {
     }
     this.lose();
     const next = await this.account(session, plan, option, { anchor, before, after, stopped, skipped });
-    if (typeof next !== 'string') this.at = next;
+    if (typeof next === 'string') return next;
+    this.at = next;
+    if (option.steps.length > 0 && !stopped) await this.resumePoints.note(session, next.steps, after);
     return next;
   }
 

@@ -9,11 +9,8 @@ export const SCORE = {
   sameLayout: 0.45,
   /** Two candidates that are closer than this are tied. */
   clearMargin: 0.04,
-  sameLabel: 0.9,
-  nearLabel: 0.7,
   /** Close enough that a risky word in the new label, such as "order", was in the old one too. */
   sameCommand: 0.85,
-  sameHeading: 0.5,
   /** A hidden element has no place or neighbours to compare, and only suggests where to look. */
   leastHidden: 0.2,
   /** An element that shows the expected value needs little else in common with the old one. */
@@ -98,8 +95,6 @@ export const LIMIT = {
   fieldPlaces: 2,
   /** Rows of a list in which a column's value is looked for. */
   rowsCompared: 10,
-  /** Cases of the baseline on which a value under a new caption is tried. */
-  secondCases: 3,
   /** Clicks tried as the first, second and third added step. */
   addedClicks: [6, 2, 1],
   pagesAbove: 2,

@@ -1,25 +1,26 @@
 // What a skill did while it worked, on cases that tell a right fix from a look-alike. If Subtotal and Total are equal in
 // the sample, only another input shows which of them a repaired step reads.
 
-import { isWrite } from '../anchors/requests.js';
+import { isWrite, signaturesOf } from '../anchors/requests.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { KeptPage } from '../browser/report.js';
-import { secretsIn, typedText } from '../guards/step-values.js';
 import type { EffectRequests } from '../skill/anchors.js';
 import type { Inputs, Output } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
-import { placeholdersIn } from '../skill/placeholders.js';
 import { hasTrait } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { takeEffectRequests } from './effect-requests.js';
 import { requestsOf } from './observed-result.js';
-import { knownValues, otherValues } from './other-inputs.js';
+import { inputsOfLogin, knownValues, otherValues } from './other-inputs.js';
+import { isShownInList, valuesOnPages } from './page-values.js';
 import { tryOut } from './probing.js';
 import { sampleInputs, samplesOf } from './verify.js';
 
 export interface KnownCase {
   inputs: Inputs;
   output: Output;
+  /** As in anchors, with the input that each field carried. A call has none on record. */
+  requests?: string[];
   /** `offered`: a value that the page or the contract lists. A `made-up` one mostly shows the answer for "nothing". */
   from: 'offered' | 'made-up' | 'call';
 }
@@ -49,19 +50,17 @@ function mayRunFreely({ contract, playbook: { steps }, anchors }: Skill): boolea
   return !writes && !acts && steps.some((step) => hasTrait(step, 'reads'));
 }
 
-/** Another user's name is never tried on a login form. */
 function variableInputs(skill: Skill, inputs: Inputs): string[] {
   if (!mayRunFreely(skill)) return [];
-  const { steps } = skill.playbook;
-  const loginEnd = steps.findLastIndex((step) => secretsIn(typedText(step)).length > 0);
-  const inLogin = placeholdersIn(JSON.stringify(steps.slice(0, loginEnd + 1))).map(({ name }) => name);
+  const inLogin = inputsOfLogin(skill);
   return Object.keys(inputs).filter((name) => !inLogin.includes(name) && skill.contract.inputs[name]?.type !== 'file');
 }
 
 /** One input changes at a time: first to one other value each, and then to the rest of the options. */
-function generatedCases(skill: Skill, inputs: Inputs): Omit<KnownCase, 'output'>[] {
+function generatedCases(skill: Skill, inputs: Inputs, shown: Record<string, string[]>): Omit<KnownCase, 'output'>[] {
   const names = variableInputs(skill, inputs);
-  const offered = (name: string) => (knownValues(skill, name) ?? []).filter((value) => !String(value).includes('{{'));
+  const offered = (name: string) =>
+    (knownValues(skill, name) ?? shown[name] ?? []).filter((value) => !String(value).includes('{{'));
   const isFigure = (name: string): boolean => /^[\d.,]+$/.test(String(inputs[name]));
   const madeUp = names
     .filter((name) => offered(name).length === 0)
@@ -92,12 +91,16 @@ export async function takeBaseline(
   const samples = samplesOf(skill).map((sample) => sampleInputs(browserEnv, skill, sample));
   const guarded = { ...skill, contract: { ...skill.contract, sandbox: false } };
   const cases: KnownCase[] = [];
-  for (const generated of generatedCases(skill, samples[0] ?? {})) {
+  const [first = {}] = samples;
+  const open = variableInputs(skill, first).filter((name) => !knownValues(skill, name) && isShownInList(skill, name));
+  const shown = await valuesOnPages(browserEnv, guarded, { inputs: first, names: open, signal });
+  for (const generated of generatedCases(skill, first, shown)) {
     if (samples.some((inputs) => sameData(inputs, generated.inputs))) continue;
-    const { failure, withheld, output } = await tryOut(browserEnv, guarded, generated.inputs, signal);
+    const { failure, withheld, output, traffic } = await tryOut(browserEnv, guarded, generated.inputs, signal);
+    const requests = signaturesOf(traffic, generated.inputs);
     // A check that fails on other inputs, such as one on the sample's own words, leaves the answer as it is.
     const wasRead = !withheld && !failure?.stepId && Object.keys(output).length > 0;
-    if (wasRead && (!failure || failure.kind === 'check')) cases.push({ ...generated, output });
+    if (wasRead && (!failure || failure.kind === 'check')) cases.push({ ...generated, output, requests });
   }
   return { cases, effect: await takeEffectRequests(browserEnv, skill, signal) };
 }

@@ -1,6 +1,7 @@
 // Whether anything shows that each changed step does what the old one did. Three clean runs alone do not.
 
 import { likeness } from '../anchors/likeness.js';
+import { SAME_LABEL } from '../anchors/trust.js';
 import { overlap } from '../anchors/words.js';
 import type { RunReport } from '../browser/report.js';
 import type { Anchor } from '../skill/anchors.js';
@@ -13,7 +14,6 @@ import { maySubstitute } from './substitute.js';
 
 /** Changing these does not change what a step does. */
 const INERT_KEYS = ['intent', 'expect', 'timeout', 'optional'];
-const SAME_LABEL = 0.9;
 const SAME_WORDS = 0.6;
 
 export function changesOf(old: Skill, candidate: Skill): StepChange[] {

@@ -5,6 +5,7 @@ import { isWrite } from '../anchors/requests.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
 import { expectedRequests } from '../guards/held-writes.js';
 import { runStep } from '../replay/interpreter.js';
+import { checksAt } from '../replay/judgement.js';
 import { replay } from '../replay/replay.js';
 import type { EffectRequests, SentRequest } from '../skill/anchors.js';
 import type { Sample } from '../skill/contract.js';
@@ -13,8 +14,10 @@ import { mapStrings } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Comparison } from './comparison.js';
+import { changesAChoice } from './doubts.js';
 import { rehearse } from './rehearsal.js';
 import { type Difference, differenceBetween, sentRequestOf, steadyIn } from './sent-requests.js';
+import type { Trial } from './trial.js';
 import { sampleInputs, samplesOf } from './verify.js';
 
 /** In a sandbox an effect really runs, and its requests are in its anchor like any other step's. */
@@ -110,20 +113,23 @@ function isSameControl(old: Skill, candidate: Skill): boolean {
   return !!before && !!after && !!is && !!targetOf(is) && likeness(before, after).meaning === 1;
 }
 
-/** `isChecked` says that a `before-effect` check held, which is all that there is where the requests cannot be compared. */
-export async function compareEffect(
-  browserEnv: BrowserEnvironment,
-  old: Skill,
-  candidate: Skill,
-  { stored, isChecked, signal }: { stored?: EffectRequests; isChecked: boolean; signal?: AbortSignal },
-): Promise<Comparison> {
+/** Where the requests cannot be compared, a `before-effect` check is all that there is. */
+export async function compareEffect({
+  browserEnv,
+  old,
+  candidate,
+  baseline,
+  inTurn,
+  signal,
+}: Omit<Trial, 'report'>): Promise<Comparison & { isSame?: boolean }> {
   const effect = firstEffect(candidate)?.effect;
   if (!effect) return {};
-  const known = knownEffectRequests(old, stored);
-  const difference = await differenceOf(browserEnv, [old, candidate], known, signal);
+  const known = knownEffectRequests(old, baseline.effect);
+  const difference = await inTurn(() => differenceOf(browserEnv, [old, candidate], known, signal));
   if (!difference) {
     const operations = known?.requests.map(({ operation }) => operation).join(' and ');
     return {
+      isSame: true,
       compared: [
         `With the browser cut off from the network, "${effect}" would send ${operations}, with the same inputs and constant fields as before.`,
       ],
@@ -133,6 +139,8 @@ export async function compareEffect(
   if (kind === 'differs') return { refuted: `The effect "${effect}" is another one now: ${why}.` };
   const unshown = `Nothing shows that "${effect}" sends what it did: ${why}.`;
   if (kind === 'doubtful' || !isSameControl(old, candidate)) return { lacking: unshown, isUnseen: kind === 'unseen' };
-  if (isChecked) return { notCompared: [`${unshown} Its control is the same, and the checks before it hold.`] };
+  if (kind === 'unknown' && changesAChoice(old, candidate)) return { lacking: unshown };
+  if (checksAt('before-effect', old.contract, firstSample(old)).length > 0)
+    return { notCompared: [`${unshown} Its control is the same, and the checks before it hold.`] };
   return { lacking: `${unshown} The contract has no before-effect check to prove it by.` };
 }

@@ -82,8 +82,6 @@ function mustBeReplaced({ element, achieved }: Anchor, next: Anchor | undefined)
 
 /** The first thing that the candidate skips or gets from the wrong place. Its anchors must come from a real replay. */
 export function lostResult(old: Skill, candidate: Skill): string | undefined {
-  const promise = lostPromise(old, candidate);
-  if (promise) return promise;
   const made = requestsOf(candidate.anchors);
   const added = candidate.playbook.steps.filter(({ id }) => !old.playbook.steps.some((step) => step.id === id));
   for (const [index, step] of old.playbook.steps.entries()) {

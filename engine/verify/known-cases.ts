@@ -1,24 +1,28 @@
 // Runs a fix on the baseline's cases. The site's data moves, so another answer refutes a fix only if the page still shows
 // the old one.
 
+import { signaturesOf } from '../anchors/requests.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
 import { pageText } from '../browser/observe.js';
 import { readEvidence } from '../replay/failure-cause.js';
 import { runStep } from '../replay/interpreter.js';
 import { replay } from '../replay/replay.js';
 import { sameValue, shows, textOf } from '../skill/compare.js';
-import type { Output } from '../skill/contract.js';
+import type { Inputs, Output } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import { fieldsReadBy, hasTrait } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
-import type { KnownCase } from './baseline.js';
+import { casesOf, type KnownCase } from './baseline.js';
 import type { Comparison } from './comparison.js';
 import { briefly } from './moved-answer.js';
+import { lostField } from './observed-result.js';
+import type { Trial } from './trial.js';
 
 /** What came of one case. With no `output`, the fix failed on it. */
 export interface Tried {
   known: KnownCase;
   output?: Output;
+  requests?: string[];
   /** The text of the page that each field was read from. */
   pages: Record<string, string>;
   /** The site refused the inputs or was down, or a guard stopped the run, so the failure says nothing of the fix. */
@@ -34,7 +38,6 @@ export interface Judging {
   steady: string[];
 }
 
-const MOST_CASES = 4;
 /** A word, or a figure such as 3, is somewhere on most pages. */
 const TELLING = /(?=.*\d).{3}/;
 
@@ -42,14 +45,23 @@ const count = (n: number): string => `${n} other ${n === 1 ? 'case' : 'cases'}`;
 const differing = (known: Output, output: Output): string[] =>
   Object.keys(known).filter((field) => !sameValue(output[field], known[field]));
 
-/** The longest answer and the shortest, and then the others. No answer is tried twice. */
-export function mostTelling(cases: KnownCase[], sampled: Output): KnownCase[] {
+/** The inputs in which a case differs from the sample. */
+export const variedIn = ({ inputs }: KnownCase, sample: Inputs): string[] =>
+  Object.keys(inputs).filter((name) => !sameValue(inputs[name], sample[name]));
+
+/** The longest answer and the shortest, then one for each input that those leave as it is, and then the rest. */
+export function mostTelling(cases: KnownCase[], sample: { inputs: Inputs; output: Output }): KnownCase[] {
   const size = ({ output }: KnownCase): number => textOf(output).length;
-  const distinct = new Map(cases.toReversed().map((one) => [textOf(one.output), one]));
+  const distinct = new Map(cases.toReversed().map((one) => [textOf([one.output, variedIn(one, sample.inputs)]), one]));
   const [longest, ...rest] = [...distinct.values()]
-    .filter(({ output }) => differing(output, sampled).length > 0)
+    .filter(({ output }) => differing(output, sample.output).length > 0)
     .sort((a, b) => size(b) - size(a));
-  return longest ? [longest, ...rest.splice(-1), ...rest].slice(0, MOST_CASES) : [];
+  const chosen = longest ? [longest, ...rest.splice(-1)] : [];
+  for (const name of Object.keys(sample.inputs)) {
+    const varies = (one: KnownCase): boolean => variedIn(one, sample.inputs).includes(name);
+    if (!chosen.some(varies)) chosen.push(...rest.filter(varies).slice(0, 1));
+  }
+  return [...new Set([...chosen, ...rest])];
 }
 
 /** A part of the old answer that the page still shows, and that the fix left out. */
@@ -65,30 +77,57 @@ function leftOnPage(was: unknown, is: unknown, page: string): unknown {
   return missing !== undefined && rowText(missing).length >= 3 && shows(page, rowText(missing)) ? missing : undefined;
 }
 
-export function judgeCases(tried: Tried[], { sampled, reread, steady }: Judging): Comparison {
-  let [agreed, doubt] = [0, undefined as string | undefined];
-  for (const { known, output, pages, isExcused } of tried) {
+/** Why another answer is the fix's own doing, and not the data's. */
+function blame(
+  { known, output = {}, requests = [] }: Tried,
+  field: string,
+  { sampled, reread }: Judging,
+): string | undefined {
+  const [was, is] = [known.output[field], output[field]];
+  if (sameValue(is, sampled[field])) return "That is the sample's answer.";
+  if (reread.includes(field) && Array.isArray(was) && Array.isArray(is) && is.length < was.length)
+    return 'It reads the list in a new way, and gets fewer rows.';
+  const lost = lostField(known.requests ?? [], requests);
+  return lost && `It no longer sends ${lost}.`;
+}
+
+/** The cases on which the fix gives the working skill's answer, where that is not the sample's. */
+export function agreeing(tried: Tried[], { sampled, steady }: Judging): KnownCase[] {
+  const agrees = ({ known, output }: Tried): boolean => {
+    const fields = differing(known.output, output ?? {});
+    const isTelling = differing(known.output, sampled).some((field) => !fields.includes(field));
+    return isTelling && !fields.some((field) => steady.includes(field));
+  };
+  return tried.filter(agrees).map(({ known }) => known);
+}
+
+export function judgeCases(tried: Tried[], judging: Judging): Comparison {
+  const { sampled, reread, steady } = judging;
+  const doubts = new Map<Tried, string>();
+  let blamed: string | undefined;
+  for (const one of tried) {
+    const { known, output, pages, isExcused } = one;
     const given = `For ${briefly(known.inputs)}`;
     const isReal = known.from !== 'made-up';
-    if (!output) {
-      if (isReal && !isExcused) doubt ??= `${given} the skill worked, and the fix fails.`;
-      continue;
-    }
-    const fields = differing(known.output, output);
-    for (const field of fields) {
-      const [was, is] = [known.output[field], output[field]];
+    if (!output && isReal && !isExcused) doubts.set(one, `${given} the skill worked, and the fix fails.`);
+    for (const field of output ? differing(known.output, output) : []) {
+      const [was, is] = [known.output[field], output?.[field]];
       const left = reread.includes(field) ? leftOnPage(was, is, pages[field] ?? '') : undefined;
       if (left !== undefined)
         return {
           refuted: `${given} the skill read ${briefly(left)} in ${field}. The page still shows it, and the fix does not read it.`,
         };
-      if (steady.includes(field) && (isReal || sameValue(is, sampled[field])))
-        doubt ??= `${given} ${field} was ${briefly(was)}, and the fix reads ${briefly(is)}.`;
+      if (!steady.includes(field) || !(isReal || sameValue(is, sampled[field]))) continue;
+      doubts.set(one, `${given} ${field} was ${briefly(was)}, and the fix reads ${briefly(is)}.`);
+      const why = blame(one, field, judging);
+      blamed ??= why && `${doubts.get(one)} ${why}`;
     }
-    const isTelling = differing(known.output, sampled).some((field) => !fields.includes(field));
-    if (isTelling && !fields.some((field) => steady.includes(field))) agreed += 1;
   }
-  if (doubt && agreed === 0) return { lacking: `${doubt} No other case shows that it is the site's data that moved.` };
+  if (blamed) return { lacking: blamed };
+  const agreed = agreeing(tried, judging).length;
+  const [doubt] = doubts.values();
+  if (doubts.size > agreed)
+    return { lacking: `${doubt} Too few other cases agree to show that the site's data moved.` };
   const rest = tried.length - agreed;
   return {
     compared: agreed > 0 ? [`It gives the working skill's answer on ${count(agreed)}, each unlike the sample's.`] : [],
@@ -114,7 +153,8 @@ async function tryCase(
     },
   });
   const { failure, withheld, output } = report;
-  if (!withheld && (!failure || (failure.kind === 'check' && !failure.stepId))) return { known, output, pages };
+  if (!withheld && (!failure || (failure.kind === 'check' && !failure.stepId)))
+    return { known, output, pages, requests: signaturesOf(report.traffic, known.inputs) };
   return { known, pages, isExcused: !!withheld || readEvidence(report).cause !== 'drift' };
 }
 
@@ -125,20 +165,23 @@ export function rereadFields(old: Skill, candidate: Skill): string[] {
   );
 }
 
-export async function compareCases(
-  browserEnv: BrowserEnvironment,
-  old: Skill,
-  candidate: Skill,
-  { cases, sampled, signal }: { cases: KnownCase[]; sampled: Output; signal?: AbortSignal },
-): Promise<Comparison> {
-  if (Object.keys(sampled).length === 0 || Object.keys(old.contract.inputs).length === 0) return {};
-  const chosen = mostTelling(cases, sampled);
-  if (chosen.length === 0) return { notCompared: ["No answer to other inputs than the samples' is on record."] };
+/** With the cases that agree, which other comparisons may rest on. */
+export async function compareCases(trial: Trial, most: number): Promise<Comparison & { agreed: KnownCase[] }> {
+  const { browserEnv, old, candidate, baseline, inputs, report, inTurn, signal } = trial;
+  const sampled = report.output;
+  if (Object.keys(sampled).length === 0 || Object.keys(old.contract.inputs).length === 0) return { agreed: [] };
+  const chosen = mostTelling(casesOf(old, baseline), { inputs, output: sampled }).slice(0, most);
+  if (chosen.length === 0)
+    return { agreed: [], notCompared: ["No answer to other inputs than the samples' is on record."] };
   const guarded = { ...candidate, contract: { ...candidate.contract, sandbox: false } };
-  const tried: Tried[] = [];
-  for (const known of chosen) tried.push(await tryCase(browserEnv, guarded, known, signal));
+  const tried = await Promise.all(
+    chosen.map((known) =>
+      inTurn(() => tryCase(browserEnv, guarded, { ...known, inputs: { ...inputs, ...known.inputs } }, signal)),
+    ),
+  );
   const steady = old.contract.samples.flatMap(({ expect }) =>
     Object.keys(expect).map((path) => path.replace(/\..*/, '')),
   );
-  return judgeCases(tried, { sampled, reread: rereadFields(old, candidate), steady });
+  const judging = { sampled, reread: rereadFields(old, candidate), steady };
+  return { ...judgeCases(tried, judging), agreed: agreeing(tried, judging) };
 }

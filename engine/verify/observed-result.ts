@@ -1,6 +1,7 @@
 // Judges whether a step has done on the new page what it did on the old one.
 
-import { compareRequests, inputsCarried, isWrite, matters } from '../anchors/requests.js';
+import { compareRequests, inputsCarried, isWrite, matters, parseSignature } from '../anchors/requests.js';
+import { isTelemetry } from '../anchors/telemetry.js';
 import type { PageSnapshot } from '../anchors/witness.js';
 import type { Anchors, ObservedResult } from '../skill/anchors.js';
 import type { Skill } from '../skill/skill.js';
@@ -95,6 +96,24 @@ export function isSettled(
   const isElsewhere =
     judgeRequests(old.requests, made) === 'moved' && judgeRequests(old.requests, familiar) !== 'moved';
   return !isElsewhere && /confirmed|neutral/.test(judge(old, since, now));
+}
+
+/**
+ * A field of an old request, as "name=value", that the fix leaves out of the same call or fills otherwise. A value that
+ * is now sent under a new name is not lost.
+ */
+export function lostField(old: string[], made: string[]): string | undefined {
+  const [before, after] = [old.map(parseSignature), made.map(parseSignature)];
+  const oldNames = new Set(before.flatMap(({ parameters }) => [...parameters.keys()]));
+  const isSent = (name: string, value: string): boolean =>
+    after.some(({ parameters }) =>
+      [...parameters].some(([key, is]) => is === value && (key === name || !oldNames.has(key))),
+    );
+  return before
+    .filter(({ method, path }) => !isTelemetry(path) && after.some((now) => now.method === method && now.path === path))
+    .flatMap(({ parameters }) => [...parameters])
+    .find(([name, value]) => !isSent(name, value))
+    ?.join('=');
 }
 
 /** Whether an input still reaches the site under the name that it had, which shows that its field is the right one. */

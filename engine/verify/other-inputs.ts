@@ -1,9 +1,11 @@
 // Inputs that no sample has. They tell a fix or a shortcut that is right from one that only happens to fit the samples.
 import type { DateTime } from 'luxon';
+import { secretsIn, typedText } from '../guards/step-values.js';
 import type { Anchors } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import type { Inputs, InputValue } from '../skill/contract.js';
 import { dayOf } from '../skill/days.js';
+import { placeholdersIn } from '../skill/placeholders.js';
 import type { Skill } from '../skill/skill.js';
 
 export interface OtherValues {
@@ -15,6 +17,12 @@ export interface OtherValues {
 
 /** Each costs a run of the steps. A longer list of options is tried by its oddest entries. */
 const MOST_AWKWARD = 8;
+
+/** These are never varied, so that another user's name is not tried on a login form. */
+export function inputsOfLogin({ playbook: { steps } }: Skill): string[] {
+  const loginEnd = steps.findLastIndex((step) => secretsIn(typedText(step)).length > 0);
+  return placeholdersIn(JSON.stringify(steps.slice(0, loginEnd + 1))).map(({ name }) => name);
+}
 
 /** The values that the contract or the page's list allows, if either limits them. */
 function optionsOf({ contract, playbook, anchors }: Skill, name: string): InputValue[] | undefined {

@@ -1,7 +1,6 @@
 // Gathers the evidence for a proof: every sample passes three times, in fresh browsers and with no model, and the fix
 // does what the baseline says that the working skill did.
 
-import { isWrite } from '../anchors/requests.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
 import type { RunReport } from '../browser/report.js';
 import { readEvidence } from '../replay/failure-cause.js';
@@ -9,15 +8,12 @@ import type { Inputs, Sample } from '../skill/contract.js';
 import { sameData } from '../skill/diff.js';
 import { reviewSafety } from '../skill/review.js';
 import type { Skill } from '../skill/skill.js';
-import { type Baseline, casesOf } from './baseline.js';
-import { compareSteps } from './changed-steps.js';
-import { type Comparison, merged } from './comparison.js';
+import type { Baseline } from './baseline.js';
+import { compare } from './compare.js';
 import { compareEffect, unguardedEffect } from './effect-requests.js';
 import { lostPromise, lostResult } from './kept.js';
-import { compareCases } from './known-cases.js';
-import { requestsOf } from './observed-result.js';
+import { type InTurn, oneAtATime, sideBySide } from './overlapping.js';
 import { type Proof, type ProofRun, proofOf } from './proof.js';
-import { compareAfterEffect } from './receipts.js';
 import { holds, sampleInputs, samplesOf, type Verification, type VerifyOptions, verify, whyNot } from './verify.js';
 
 export interface ProveOptions {
@@ -56,41 +52,10 @@ export async function proveSkill(
   return { proof: proofOf({ runs: proofRuns(runs, 'It'), heldOut }), runs };
 }
 
-/** Sessions that write, log in or count against a limit of the site could disturb each other. */
-function mayOverlap(old: Skill, candidate: Skill): boolean {
-  const { contract, playbook, site } = candidate;
-  const isLimited = !!site?.concurrency || Object.values(site?.accounts ?? {}).some(({ concurrency }) => concurrency);
-  const writes = playbook.steps.some(({ effect }) => effect) || requestsOf(candidate.anchors).some(isWrite);
-  return !isLimited && !writes && Object.keys(contract.secrets).length === 0 && sameData(old.site, site);
-}
-
-async function both<A, B>(sideBySide: boolean, first: () => Promise<A>, second: () => Promise<B>): Promise<[A, B]> {
-  return sideBySide ? Promise.all([first(), second()]) : [await first(), await second()];
-}
-
 function samplesWith(browserEnv: BrowserEnvironment, skill: Skill, inputs: Inputs | undefined): Sample[] {
   const samples = samplesOf(skill);
   const isSampled = samples.some((sample) => sameData(sampleInputs(browserEnv, skill, sample), inputs));
   return !inputs || isSampled ? samples : [...samples, { name: 'the failed call', inputs, expect: {}, checks: [] }];
-}
-
-/** `report` is the fix's run of the first sample. */
-async function compare(
-  browserEnv: BrowserEnvironment,
-  [old, candidate]: [Skill, Skill],
-  report: RunReport,
-  { baseline = { cases: [] }, signal }: ProveOptions,
-): Promise<Comparison> {
-  const { output: sampled, checks, untested, withheld } = report;
-  const isChecked = checks.length > 0;
-  const unchecked = "The run stops before a person's step, and the contract has no before-effect check to prove it by.";
-  return merged([
-    withheld?.human && !isChecked ? { lacking: unchecked } : {},
-    compareSteps(old, candidate, report),
-    await compareEffect(browserEnv, old, candidate, { stored: baseline.effect, isChecked, signal }),
-    await compareAfterEffect(browserEnv, old, candidate, { baseline, untested }),
-    await compareCases(browserEnv, old, candidate, { cases: casesOf(old, baseline), sampled, signal }),
-  ]);
 }
 
 /** What rules a fix out before it may be run at all. */
@@ -108,7 +73,7 @@ export async function prove(
   candidate: Skill,
   given: ProveOptions = {},
 ): Promise<Proof> {
-  const { baseline, inputs, intermittent, oldMayPass, signal } = given;
+  const { baseline = { cases: [] }, inputs, intermittent, oldMayPass, signal } = given;
   const chosen = samplesWith(browserEnv, old, inputs);
   const samples = chosen.map(({ name }) => name);
   const objection = objectionTo(old, candidate) ?? lostResult(old, candidate);
@@ -118,31 +83,44 @@ export async function prove(
   const options = { samples: chosen, careful: true, exploring: true, login, signal } as const;
   // The steps are what a fix changes, and a working fast route would hide them.
   const route = sameData(old.playbook.steps, candidate.playbook.steps) ? 'auto' : 'ui';
-  const sideBySide = !intermittent && mayOverlap(old, candidate);
-  const isFaultOnRecord = intermittent || oldMayPass || !!baseline?.receipts?.failed;
-  const [was, first] = await both(
-    sideBySide,
-    () => verify(browserEnv, old, { ...options, times: isFaultOnRecord ? 1 : TRIES_TO_FAIL }),
-    () => verify(browserEnv, candidate, { ...options, route, screenshots: true }),
-  );
-  if (was.passed && !isFaultOnRecord)
-    return proofOf({ runs: [], samples, objection: 'The old playbook passes now, so there is nothing to fix.' });
-
-  const report = first.runs[0]?.report as RunReport;
-  const [rest, { refuted, ...comparison }] = first.passed
-    ? await both(
-        sideBySide,
-        () => verify(browserEnv, candidate, { ...options, route, times: PASSES - 1 }),
-        () => compare(browserEnv, [old, candidate], report, given),
-      )
-    : [undefined, merged([])];
-  return proofOf({
-    runs: proofRuns([...first.runs, ...(rest?.runs ?? [])], 'The fix'),
-    samples,
-    objection: refuted,
-    ...comparison,
-    oldFails: !was.passed,
-    before: was.runs.find((run) => isFaulty(run.report))?.report.screenshot,
-    after: report.screenshot,
-  });
+  const isFaultOnRecord = intermittent || oldMayPass || !!baseline.receipts?.failed;
+  const gather = async (inTurn: InTurn): Promise<Proof> => {
+    const trial = {
+      browserEnv,
+      old,
+      candidate,
+      baseline,
+      inTurn,
+      signal,
+      inputs: sampleInputs(browserEnv, old, chosen[0] as Sample),
+    };
+    let hasFailed = false;
+    const round = (place: number): Promise<Verification> =>
+      inTurn(async () => {
+        if (hasFailed) return { passed: false, runs: [] };
+        const result = await verify(browserEnv, candidate, { ...options, route, screenshots: place === 0 });
+        hasFailed ||= !result.passed;
+        return result;
+      });
+    const failing = inTurn(() => verify(browserEnv, old, { ...options, times: isFaultOnRecord ? 1 : TRIES_TO_FAIL }));
+    const rounds = Array.from({ length: PASSES }, (_, place) => round(place));
+    const effect = compareEffect(trial);
+    const comparing = rounds[0]?.then(({ passed, runs: [run] }) =>
+      passed && run ? compare({ ...trial, report: run.report }, effect) : undefined,
+    );
+    const [was, results, found] = await Promise.all([failing, Promise.all(rounds), comparing, effect]);
+    if (was.passed && !isFaultOnRecord)
+      return proofOf({ runs: [], samples, objection: 'The old playbook passes now, so there is nothing to fix.' });
+    const runs = results.flatMap((result) => result.runs);
+    const { refuted, lacking, compared = [], notCompared = [] } = found ?? {};
+    return proofOf({
+      ...{ runs: proofRuns(runs, 'The fix'), samples, objection: refuted, lacking, compared, notCompared },
+      oldFails: !was.passed,
+      before: was.runs.find((run) => isFaulty(run.report))?.report.screenshot,
+      after: runs[0]?.report.screenshot,
+    });
+  };
+  // A fault that shows on every other load needs the loads in a row, and one account logs in once at a time.
+  if (intermittent || login === 'fresh') return gather(oneAtATime());
+  return sideBySide(candidate, gather, ({ proved }) => proved);
 }

@@ -75,9 +75,12 @@ describe('another answer on a known case', () => {
   });
 
   it("is looked for on the longest and the shortest list, and not on the sample's answer", () => {
-    const cases = [2, 5, 0, 9, 5, 3, 4, 6].map((length) => ({ output: { rows: Array(length).fill('x') } }));
-    const lengths = mostTelling(cases, cases[0].output).map(({ output }) => output.rows.length);
-    expect(lengths).toEqual([9, 0, 6, 5]);
+    const cases = [2, 5, 0, 9, 5, 3, 4, 6].map((length) => ({
+      inputs: { length },
+      output: { rows: Array(length).fill('x') },
+    }));
+    const lengths = mostTelling(cases, cases[0]).map(({ output }) => output.rows.length);
+    expect(lengths).toEqual([9, 0, 6, 5, 4, 3]);
   });
 });
 
