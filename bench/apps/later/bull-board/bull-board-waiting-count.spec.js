@@ -1,0 +1,7 @@
+import { test, expect } from '@playwright/test';
+
+test('test', async ({ page }) => {
+  await page.goto('http://127.0.0.1:4500/');
+  await page.getByRole('link', { name: 'shipping' }).click();
+  await page.getByRole('button', { name: 'waiting' }).click();
+});
