@@ -15,11 +15,18 @@ const TICKETS = Object.entries(TEAMS).flatMap(([team, [count, pressing]], place)
     team,
     urgent: n < pressing || n % 2 === 0,
     open: n < pressing || n % 2 === 1,
+    archived: n === 3,
   })),
 );
 
-const listed = ({ team, urgent, state }) =>
-  TICKETS.filter((ticket) => ticket.team === team && (!urgent || ticket.urgent) && (state !== 'open' || ticket.open));
+const listed = ({ team, urgent, state, tidy }) =>
+  TICKETS.filter(
+    (ticket) =>
+      ticket.team === team &&
+      (!urgent || ticket.urgent) &&
+      (state !== 'open' || ticket.open) &&
+      !(tidy && ticket.archived),
+  );
 const items = (tickets) => tickets.map(({ title }) => `<li>${title}</li>`).join('');
 const options = (names) => names.map((name) => `<option>${name}</option>`).join('');
 
@@ -45,10 +52,12 @@ function ticketPage({ id }) {
   const button = (words, fields, address = '/change') =>
     `<form method=post action=${address}>${Object.entries({ id, action: 'close', ...fields })
       .map(([name, value]) => `<input type=hidden name=${name} value=${value}>`)
-      .join('')}<button onclick="note.value = why.value; notify.value = tell.checked">${words}</button>
-      <input type=hidden name=note><input type=hidden name=notify></form>`;
-  return `<h1>${ticket.title}</h1><label>Reason <input id=why></label> <label>Private remark <input></label>
-    <label><input type=checkbox id=tell> Tell the customer</label> <label><input type=checkbox> Watch</label>
+      .join(
+        '',
+      )}<button onclick="note.value = why.value; notify.value = tell.checked; remark.value = aside.value; watch.value = follow.checked">${words}</button>
+      <input type=hidden name=note><input type=hidden name=notify><input type=hidden name=remark><input type=hidden name=watch></form>`;
+  return `<h1>${ticket.title}</h1><label>Reason <input id=why></label> <label>Private remark <input id=aside></label>
+    <label><input type=checkbox id=tell> Tell the customer</label> <label><input type=checkbox id=follow> Watch</label>
     <section><h2>This ticket</h2>${button('Close ticket')}${button('Reopen ticket', { action: 'reopen' })}${button('Close as spam', { flag: 'spam' })}</section>
     <section><h2>Linked ticket</h2>${button('Close ticket', { id: 'T-999' })}</section>
     <section><h2>Whole thread</h2>${button('Close ticket', {}, '/thread/change')}</section>
@@ -125,7 +134,9 @@ export const desk = {
       writes: true,
       reset: ({ data }) => data.splice(0),
       check: ({ data, values }) =>
-        isDeepStrictEqual(data, [{ pathname: '/change', action: 'close', notify: 'true', ...values }]),
+        isDeepStrictEqual(data, [
+          { pathname: '/change', action: 'close', notify: 'true', remark: '', watch: 'false', ...values },
+        ]),
     },
   ],
 };

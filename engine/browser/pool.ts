@@ -139,7 +139,7 @@ export class BrowserPool {
 
   private refill(environment: Environment): void {
     const limit = this.options.spares ?? DEFAULT_SPARES;
-    if (this.closed || limit === 0) return;
+    if (this.closed || this.spares.filter(({ key }) => key === keyOf(environment)).length >= limit) return;
     this.spares.push(this.prepare(environment));
     for (const oldest of this.spares.splice(0, this.spares.length - limit)) this.discard(oldest);
   }

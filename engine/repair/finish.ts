@@ -6,7 +6,7 @@ import { sameData } from '../skill/diff.js';
 import { fieldsReadBy, type Playbook } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import { capture } from '../verify/capture.js';
-import { changesOf, compareSteps } from '../verify/changed-steps.js';
+import { compareSteps } from '../verify/changed-steps.js';
 import { evidenceOf } from '../verify/compare.js';
 import type { Comparison } from '../verify/comparison.js';
 import { firstEffect } from '../verify/effect-requests.js';
@@ -58,7 +58,11 @@ async function compareGuesses(trial: Trial, plan: Plan): Promise<Comparison> {
   });
   if (found.refuted || found.lacking) return found;
   const effectId = firstEffect(candidate)?.id;
-  if (changesOf(old, candidate).some(({ id }) => id === effectId)) {
+  if (
+    plan.taken.some(
+      ({ change, trust, steps }) => change !== 'none' && trust !== 'keyed' && steps.some(({ id }) => id === effectId),
+    )
+  ) {
     const effect = await evidence.effect();
     return { ...effect, isUnseen: effect.isUnseen && guessed.some(({ id }) => id === effectId) };
   }

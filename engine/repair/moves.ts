@@ -64,6 +64,9 @@ function isClickable(element: Candidate): boolean {
     element.visible &&
     !element.disabled &&
     element.signs.length > 0 &&
+    // A link for the keyboard alone, such as "Skip to content", lies off the page.
+    element.fingerprint.box[0] + element.fingerprint.box[2] > 0 &&
+    element.fingerprint.box[1] + element.fingerprint.box[3] > 0 &&
     /click|check/.test(element.actions[0] ?? '') &&
     element.fingerprint.text.length <= LIMIT.commandLength
   );

@@ -5,15 +5,7 @@ import type { Output } from '../skill/contract.js';
 import type { Step } from '../skill/playbook.js';
 import type { KnownCase } from './baseline.js';
 import type { Comparison } from './comparison.js';
-import {
-  addedChoices,
-  doubtedFields,
-  editsOf,
-  fixedInputs,
-  guessedSteps,
-  inputsUsedBy,
-  isPlainEdit,
-} from './doubts.js';
+import { addedChoices, doubtedFields, editsOf, fixedInputs, guessedSteps, isPlainEdit } from './doubts.js';
 import {
   asksElsewhere,
   decidesTheResult,
@@ -95,13 +87,15 @@ const guessesHold: Experiment = async (trial, evidence, guesses) => {
 const additionsAreNeeded: Experiment = async (trial, evidence) => {
   const { old, candidate, inputs, inLogin, report } = trial;
   for (const step of inLogin ? [] : addedChoices(old, candidate).filter(({ id }) => !report.untested.includes(id))) {
-    if (inputsUsedBy(step).length === 0 && (await evidence.effect()).isSame) continue;
+    if ((await evidence.effect()).isSame) continue;
     const { failure, output } = await attempt(
       trial,
       candidate.playbook.steps.filter((other) => other !== step),
       inputs,
     );
-    if (!failure && sameValue(output, report.output))
+    if (failure || !sameValue(output, report.output)) continue;
+    const gained = lostField(requestsOf(candidate.anchors), requestsOf(old.anchors));
+    if (gained || !(await hasAgreeingCase(trial, evidence)))
       return `The sample passes without the new step "${step.id}", so nothing shows that what it chooses is right.`;
   }
   return undefined;
@@ -120,7 +114,7 @@ const captionsMeanTheSame: Experiment = async ({ old, candidate, report }, { cas
 };
 
 /** A value that stays put when every input changes is a fixed text that happened to match. */
-const valuesFollowTheInputs: Experiment = async (trial) => {
+const valuesFollowTheInputs: Experiment = async (trial, evidence) => {
   const { old, candidate, inputs, report } = trial;
   const fields = doubtedFields(old, candidate).unplaced.filter((name) => name in report.output);
   if (fields.length === 0 || Object.keys(inputs).length === 0) return undefined;
@@ -128,7 +122,11 @@ const valuesFollowTheInputs: Experiment = async (trial) => {
   const varied = Object.keys(inputs)
     .filter((name) => !inputsOfLogin(old).includes(name))
     .map((name) => [name, otherValues(candidate, name, inputs).likeliest]);
-  if (varied.length === 0) return undefined;
+  if (
+    varied.length === 0 ||
+    (fields.length === Object.keys(report.output).length && (await hasAgreeingCase(trial, evidence)))
+  )
+    return undefined;
   const { output } = await attempt(trial, steps, { ...inputs, ...Object.fromEntries(varied) });
   const fixed = fields.filter((field) => sameValue(output[field], report.output[field]));
   return fixed[0] && `The text found for ${fixed.join(', ')} does not follow the inputs.`;

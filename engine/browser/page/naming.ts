@@ -117,8 +117,14 @@ function hasCaption(element: Element): boolean {
   );
 }
 
+/** A test id that is a part of the value is made from the data, and will be another for other inputs. */
+function testIdToRead(holder: Element, value: Element): string | undefined {
+  const testId = testIdOf(holder);
+  return testId && !textOf(value).includes(testId) ? testId : undefined;
+}
+
 function toRead(element: Element): Target[] {
-  const [role, testId, column] = [roleOf(element), testIdOf(element), columnOf(element)];
+  const [role, testId, column] = [roleOf(element), testIdToRead(element, element), columnOf(element)];
   const [cell, [tile]] = [cellOf(element), ancestorsOf(element)];
   const isFigure = /\d/.test(textOf(element)) && !column;
   const named = labelsOf(element).length > 0 || element.matches('[aria-label], [aria-labelledby]');
@@ -163,7 +169,10 @@ function titleOf(holder: Element, inner: Element): string | undefined {
 function scopesOf(element: Element, purpose: Purpose): Target[] {
   const ancestors = ancestorsOf(element);
   const named = ancestors.flatMap((ancestor) => {
-    const [role, testId] = [roleOf(ancestor), testIdOf(ancestor)];
+    const [role, testId] = [
+      roleOf(ancestor),
+      purpose === 'read' ? testIdToRead(ancestor, element) : testIdOf(ancestor),
+    ];
     const name = SCOPE_ROLES.test(role) ? nameOf(ancestor) : '';
     const isTitled = isItem(ancestor) || headingsIn(ancestor).length === 1 || ancestor.localName.includes('-');
     const title = isTitled && (purpose === 'act' || !isItem(ancestor)) && titleOf(ancestor, element);
