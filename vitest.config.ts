@@ -21,7 +21,7 @@ const QUICK = [
   'test/eval/grade.test.ts',
   'test/forge/text.test.ts',
   'test/reading/numbers.test.ts',
-  'test/repair/{comparing,logic,ranking,telemetry}.test.ts',
+  'test/repair/{comparing,formats,logic,ranking,telemetry}.test.ts',
   'test/skill/{catalog,cron,inputs,lint,other-inputs,write}.test.ts',
 ];
 

@@ -197,12 +197,18 @@ export class Walker {
     if (isWeak && !isCommand && achieved && requests !== 'same' && filtersOtherwise(achieved, since, after))
       return 'it leaves other rows than the old step did';
 
-    // A request to another address may only load a page on the way. The old request stays pending for a later step.
-    if (isCommand && (change === 'dropped' || (trust && trust !== 'named')) && requests === 'moved') {
-      if (achieved?.requests.some(isWrite)) return 'it calls another address than the old step did';
+    // A control that asks elsewhere and shows the old words is left to the verifier, which needs a case to agree.
+    const isRenamed = isCommand && !!trust && trust !== 'named';
+    const asksElsewhere = requests === 'moved' ? isRenamed : requests === 'missing' && isCommand && isWeak;
+    const wrote = !!achieved?.requests.some(isWrite);
+    const needsACase =
+      asksElsewhere && !wrote && !!achieved && judge({ ...achieved, requests: [] }, since, after) === 'confirmed';
+    if (!needsACase && (asksElsewhere || (isCommand && change === 'dropped' && requests === 'moved'))) {
+      if (requests === 'missing') return 'it does not make the request that the old step made';
+      if (wrote) return 'it calls another address than the old step did';
+      // It may only have loaded a page on the way. The old request stays pending for a later step.
       judgement = 'unmet';
     }
-    if (isCommand && isWeak && requests === 'missing') return 'it does not make the request that the old step made';
 
     const binding = old && !skipped ? splitExpectation(old, olds).binding : {};
     // What a dropped step showed has been judged already, and may be gone by the time that its request is made.
@@ -218,7 +224,8 @@ export class Walker {
     const opener = change === 'dropped' && opensChoices && plan.moves > 0 ? plan.steps.at(-1)?.id : undefined;
     // Any entry closes a list or a dialog, so its closing does not show which entry this is.
     const onlyCloses = !!anchor.element?.fresh && requests !== 'same' && (achieved?.appeared.length ?? 0) < 2;
-    const doubted = isWeak && !stopped && (judgement !== 'confirmed' || opensChoices || onlyCloses) ? stepId : opener;
+    const isUnshown = isWeak && (judgement !== 'confirmed' || opensChoices || onlyCloses);
+    const doubted = !stopped && (isUnshown || needsACase) ? stepId : opener;
     const doubt = doubted ? [{ id: doubted, trust: trust ?? 'likely' }] : [];
     return {
       steps,

@@ -13,7 +13,7 @@ import {
   leadsToTheSameRequest,
   sendsTheSameParameter,
   sendsTheSameRequest,
-  stepsThatShowTheSame,
+  watchResults,
 } from './guessed-steps.js';
 import { variedIn } from './known-cases.js';
 import { lostField, requestsOf } from './observed-result.js';
@@ -58,7 +58,6 @@ const fieldsAreStillSent: Experiment = async (trial, evidence) => {
 };
 
 async function isBorneOut(trial: Trial, evidence: Evidence, step: Step, { isUnrivalled }: Guesses): Promise<boolean> {
-  if (leadsToTheSameRequest(trial, step) || (await sendsTheSameParameter(trial, step))) return true;
   if (
     !asksElsewhere(trial, step.id) &&
     (await decidesTheResult(trial, step)) &&
@@ -73,13 +72,14 @@ async function isBorneOut(trial: Trial, evidence: Evidence, step: Step, { isUnri
 const guessesHold: Experiment = async (trial, evidence, guesses) => {
   const { old, candidate, report } = trial;
   const doubted = guesses.doubted ?? guessedSteps(old, candidate).filter((id) => !sendsTheSameRequest(trial, id));
-  let shown: string[] | undefined;
+  let results = guesses.doubted && new Map<string, boolean>();
   for (const step of candidate.playbook.steps.filter(
     ({ id }) => doubted.includes(id) && !report.untested.includes(id),
   )) {
-    if (await isBorneOut(trial, evidence, step, guesses)) continue;
-    shown ??= guesses.doubted ? [] : await stepsThatShowTheSame(trial);
-    if (!shown.includes(step.id)) return `Nothing shows that the new target of "${step.id}" is the right one.`;
+    if (leadsToTheSameRequest(trial, step) || (await sendsTheSameParameter(trial, step))) continue;
+    results ??= await watchResults(trial);
+    if (results.get(step.id) ?? (await isBorneOut(trial, evidence, step, guesses))) continue;
+    return `Nothing shows that the new target of "${step.id}" is the right one.`;
   }
   return undefined;
 };

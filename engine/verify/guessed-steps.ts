@@ -30,19 +30,12 @@ export function sendsTheSameRequest({ old, candidate }: Trial, id: string): bool
 }
 
 /**
- * The steps that are seen to show or remove the words that they used to. Any entry closes its list, and two lists may
- * offer the same choices, so closing or opening one does not count.
+ * For each step, whether it shows and removes the words that it used to, if that can be told. Any entry closes its list,
+ * and two lists may offer the same choices, so closing or opening one tells nothing.
  */
-export async function stepsThatShowTheSame({
-  browserEnv,
-  old,
-  candidate,
-  inputs,
-  inLogin,
-  inTurn,
-  signal,
-}: Trial): Promise<string[]> {
-  const same: string[] = [];
+export async function watchResults(trial: Trial): Promise<Map<string, boolean>> {
+  const { browserEnv, old, candidate, inputs, inLogin, inTurn, signal } = trial;
+  const same = new Map<string, boolean>();
   await inTurn(() =>
     replay(browserEnv, candidate, {
       ...{ inputs, effects: { mode: 'stop' }, route: 'ui', exploring: true, signal, ...(inLogin && { login: false }) },
@@ -56,11 +49,15 @@ export async function stepsThatShowTheSame({
         });
         const after = await takeSnapshot(session);
         const { achieved, element } = old.anchors.steps[step.id] ?? {};
-        if (!achieved || judge(achieved, before, after) !== 'confirmed' || filtersOtherwise(achieved, before, after))
-          return outcome;
+        if (!achieved) return outcome;
+        const judgement = judge(achieved, before, after);
         const onlyCloses = element?.fresh && achieved.appeared.length < 2;
         const opensChoices = !('value' in step) && anchorAfter(old, step.id)?.element?.role === 'option';
-        if (!onlyCloses && !opensChoices) same.push(step.id);
+        const filters = hasTrait(step, 'entersValue', 'ticks');
+        if (judgement === 'contradicted' || (filters && filtersOtherwise(achieved, before, after)))
+          same.set(step.id, false);
+        else if (judgement === 'confirmed' && !onlyCloses && !opensChoices && !asksElsewhere(trial, step.id))
+          same.set(step.id, true);
         return outcome;
       },
     }),

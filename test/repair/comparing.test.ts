@@ -74,6 +74,12 @@ describe('another answer on a known case', () => {
     expect(judgeCases([tried('No match', '$10.00', '', 'made-up')], judging).lacking).toBeDefined();
   });
 
+  it("is the fix's own doing, whatever else agrees, if it is the sample's answer or a list cut short", () => {
+    const agrees = tried('$7.00', '$7.00');
+    expect(judgeCases([tried('$24.00', '$10.00'), agrees], judging).lacking).toContain("sample's answer");
+    expect(judgeCases([tried(['a', 'b', 'c'], ['a', 'b']), agrees], judging).lacking).toContain('fewer rows');
+  });
+
   it("is looked for on the longest and the shortest list, and not on the sample's answer", () => {
     const cases = [2, 5, 0, 9, 5, 3, 4, 6].map((length) => ({
       inputs: { length },

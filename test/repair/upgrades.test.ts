@@ -82,6 +82,21 @@ it('keeps the shape of values that the page writes in another way', async () => 
   expect(await call({ id: '1042' })).toEqual({ holder: 'Bo Lund', balance: '1234567.50' });
 });
 
+it('follows a renamed button to a new address only if other inputs get their old answers there', async () => {
+  const form = (address, name) =>
+    `<form action=${address}><label>Weight <input name=kg></label><button>${name}</button></form>`;
+  const quote =
+    (price) =>
+    ({ query }) =>
+      `<h1>Your parcel quote</h1><p id=out>£${price(Number(query.get('kg')))}.00</p>`;
+  site.routes = { '/': form('/quote', 'Get quote'), '/quote': quote((kg) => kg * 3) };
+  const skill = await learn(scene, [fill('Weight', 'kg'), click('Get quote'), read('#out')], { kg: '400' });
+  site.routes = { '/': form('/pallets', 'Work it out'), '/pallets': quote((kg) => kg + 800) };
+  expect((await heal(scene, skill)).fixed).toBeUndefined();
+  const call = await healed(skill, { '/': form('/prices', 'Work it out'), '/prices': quote((kg) => kg * 3) });
+  expect(await call({ kg: '7' })).toEqual({ result: '£21.00' });
+});
+
 describe('a typed date', () => {
   const form = (field) => `<form action=/slots><label>Day ${field}</label><button>Show</button></form>`;
   const slots = () => {

@@ -37,6 +37,7 @@ describe('an exported script', () => {
     site.routes['/list'] = ({ query }) => `<dl><dt>Asked</dt><dd>${[...query.values()].join(' ')}</dd></dl>
       <table><thead><tr><th>Name<th>Price<tbody><tr><td>${query.get('city')} Inn<td>€1,200.50<tr><td>Other<td>€90</table>
       <ul><li><a href=/a>One</a></ul><button onclick="document.querySelector('ul').innerHTML += '<li><a href=/b>Two</a>'; this.disabled = true">More</button>
+      <p id=built>Mar 4, 1998</p><p id=host>Ng, Ann</p>
       <iframe title=Map srcdoc="<p data-qa=zone>Zone 4</p>"></iframe>`;
     const hotels = skill(
       [
@@ -50,6 +51,9 @@ describe('an exported script', () => {
           fields: {
             asked: { target: { beside: 'Asked' } },
             price: { target: { column: 'Price', within: { role: 'row', hasText: '{{inputs.city}}' } }, type: 'number' },
+            built: { target: { css: '#built' }, rewrite: { date: 'DD.MM.YYYY', from: 'MMM D, YYYY' } },
+            host: { target: { css: '#host' }, pattern: '(.+), (.+)', rewrite: { text: '$2 $1' } },
+            plain: { target: { column: 'Price', nth: 0 }, rewrite: { number: '1234.500' } },
             rows: { target: { role: 'table' }, table: true },
             links: {
               target: { role: 'listitem' },
@@ -68,6 +72,7 @@ describe('an exported script', () => {
     const { code, stdout, stderr } = await runExported(hotels, ['--input', 'city=São "Paulo']);
     expect([code, stderr]).toEqual([0, '']);
     expect(JSON.parse(stdout)).toMatchObject({ asked: 'São "Paulo 4 Mar 2027 l on', price: 1200.5, zone: '4' });
+    expect(JSON.parse(stdout)).toMatchObject({ built: '04.03.1998', host: 'Ann Ng', plain: '1200.500' });
     expect(JSON.parse(stdout)).toEqual(
       (await run(hotels, { inputs: { city: 'São "Paulo', day: '2027-03-04' } })).output,
     );
