@@ -3,11 +3,13 @@ import { adopt, withSecrets } from '../../dist/engine/import/adopt.js';
 import { convertRecording } from '../../dist/engine/import/convert.js';
 import { replay } from '../../dist/engine/replay/replay.js';
 import { takeBaseline } from '../../dist/engine/verify/baseline.js';
-import { freePort, loadApps, scriptOf, wasDone, withRelease } from '../apps/corpus.mjs';
+import { loadApps, scriptOf, wasDone, withRelease } from '../apps/corpus.mjs';
 import { APPROVED } from '../redesigns/trial.mjs';
 import { desk } from './desk.mjs';
 
 const MISTAKES = 5;
+/** Below the ports that the system hands out, one of which a browser could take while an application starts. */
+let port = 20_000 + (process.pid % 500) * 20;
 
 function inputsFor({ contract }, task, values) {
   const nameOf = (recorded) =>
@@ -59,7 +61,7 @@ export async function applicationSubjects(browserEnv, random) {
       .map((task) => ({
         name: `${app.name}, ${task.id}`,
         isReal: true,
-        visit: async (use) => withRelease(app, 'old', await freePort(), (site) => visit(app, task)(site, use)),
+        visit: async (use) => withRelease(app, 'old', port++, (site) => visit(app, task)(site, use)),
       })),
   );
   const own = desk.tasks.map((task) => ({

@@ -53,6 +53,8 @@ const READING_PATH =
 const LOGIN_PATH =
   /(?:^| )(?:log ?in|log ?on|sign ?in|authenticate|sso|2fa|mfa|t?otp|two factor)(?: |$)|(?:auth|oauth2?) token$|(?:auth|oauth2?|token|session|jwt) (?:refresh|renew)$|(?:refresh|renew) (?:token|session)$/;
 const EFFECT_PATH = /(?:^| )(?:orders?|checkout|payments?|purchases?|bookings?|refunds?|messages?|transfers?)$/;
+/** A command to something that is running needs no record to act on. */
+const INTERRUPTS = /\/(?:stop|restart|shutdown|reboot|kill|terminate|abort|pause|resume|purge|flush)\/?$/i;
 /** A longer name is content, such as the title of a row, and not a command. */
 const MAX_COMMAND_WORDS = 12;
 /** These choose or show something. Their names describe the choice, and another control acts on it. */
@@ -77,6 +79,10 @@ function segmentsOf(address: string): string[] {
   return segments.map(plain).filter((segment) => /\p{L}/u.test(segment));
 }
 
+export function interrupts(address: string): boolean {
+  return INTERRUPTS.test(new URL(address).pathname);
+}
+
 /** Some sites act on a plain GET. Only an address that says so outright, such as /posts/7/delete, counts. */
 export function riskOfAddress(address: string): Risk | undefined {
   if (!isNetworkAddress(address) || !URL.canParse(address)) return undefined;
@@ -84,7 +90,7 @@ export function riskOfAddress(address: string): Risk | undefined {
   const namesRecord = /\d/.test(pathname) || search !== '';
   const commands = [namesRecord ? segmentsOf(address).at(-1) : '', searchParams.get('action'), searchParams.get('do')];
   const command = commands.find((word) => /^(?:delete|destroy|remove|unsubscribe|publish|refund)$/.test(word ?? ''));
-  return command ? riskOfName(command) : undefined;
+  return command ? riskOfName(command) : interrupts(address) ? 'write' : undefined;
 }
 
 /** Whether a step sets off what its element does: follows its link, submits its form, or runs its command. */

@@ -7,7 +7,7 @@ import type { Traffic } from '../browser/traffic.js';
 import { lineOf } from '../browser/traffic.js';
 import { escapeRegExp } from '../skill/placeholders.js';
 import type { Skill } from '../skill/skill.js';
-import { judgeRequest, type Purpose } from './gate.js';
+import { interrupts, judgeRequest, type Purpose } from './gate.js';
 import type { Cause } from './housekeeping.js';
 import { carries, isHousekeeping, isPlainlyEffect } from './housekeeping.js';
 
@@ -77,7 +77,8 @@ export class HeldWrites {
     };
     const line = lineOf(write);
     const known = this.admitted.includes(line) || this.expected.some((pattern) => pattern.test(line));
-    const reads = judgeRequest(write, known || allowance === 'search' || allowance === 'login') === 'read';
+    const commands = !known && allowance !== 'loading' && interrupts(write.url);
+    const reads = !commands && judgeRequest(write, known || allowance === 'search' || allowance === 'login') === 'read';
     if (reads || allowance === 'anything' || !session.origins.allows(write.url)) return route.fallback();
 
     // Recognises a repeat of a background request. The body counts, because some sites send everything to one address.

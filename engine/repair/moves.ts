@@ -212,6 +212,18 @@ async function hovering({ scene, plan, outOfReach: [hidden], freeId }: Situation
   return [{ change: 'added', steps, covers: 0, cost: COST.hover, note: `a new step is needed (${intent})` }];
 }
 
+/** A column may now be sorted the other way round by its first click. */
+async function sortingAgain(situation: Situation): Promise<Option[]> {
+  const { plan, freeId } = situation;
+  const last = plan.steps.at(-1);
+  const { role = '', path = [] } = (last?.action === 'click' && (await lastUsed(situation))?.fingerprint) || {};
+  const isHeader = role === 'columnheader' || path.slice(0, 3).some((part) => /^th\b|\[columnheader\]/.test(part));
+  if (!last || !isHeader || plan.moves > 0) return [];
+  const intent = `${last.intent} again, to reverse the order`;
+  const steps = [{ ...last, id: freeId(`${last.id}-again`), intent, expect: undefined }];
+  return [{ change: 'added', steps, covers: 0, cost: COST.sortAgain, note: `a new step is needed (${intent})` }];
+}
+
 function pressingEnter({ plan, freeId }: Situation): Option[] {
   if (plan.pendingResults.length === 0 || !hasTrait(plan.steps.at(-1), 'typesText')) return [];
   const steps: Step[] = [{ id: freeId('press-enter'), intent: 'Press Enter', action: 'press', key: 'Enter' }];
@@ -239,7 +251,7 @@ export async function openings(situation: Situation): Promise<Option[]> {
     const cost = Math.max(least, most - perPoint * points) + perPlace * place + plan.moves;
     return clicking(situation, element, verb, cost, passing);
   });
-  return (await Promise.all([...options, hovering(situation), pressingEnter(situation)]))
+  return (await Promise.all([...options, hovering(situation), sortingAgain(situation), pressingEnter(situation)]))
     .flat()
     .filter(({ note }) => !tried.has(note));
 }

@@ -12,6 +12,7 @@ import {
   targetOfCandidate,
 } from '../anchors/survey.js';
 import { wordsOf } from '../browser/page/text.js';
+import { agrees } from '../guards/gate.js';
 import type { Fingerprint } from '../skill/anchors.js';
 import { fill, fillAll } from '../skill/placeholders.js';
 import { type Step, targetOf } from '../skill/playbook.js';
@@ -100,6 +101,17 @@ function answering(mending: Case, { plan, anchor: { element: old }, controls }: 
     .map((element) => ({ ...likeness(old, element.fingerprint), element, trust: 'likely' }));
 }
 
+/** An effect's control may now only ask "Are you sure?". The answer is then the effect, as its rehearsal must show. */
+function confirming({ plan, anchor: { element: old }, controls }: Asking, step: Step): Ranked[] {
+  if (!old || !step.effect || plan.moves === 0) return [];
+  return controls
+    .filter(
+      ({ visible, layer, fingerprint: { role, name } }) =>
+        visible && layer !== undefined && role === 'button' && agrees(name),
+    )
+    .map((element) => ({ ...likeness(old, element.fingerprint), element, trust: 'likely' }));
+}
+
 export async function stepOptions(mending: Case, asking: Asking, step: Step): Promise<Option[]> {
   const { scene, anchor, controls } = asking;
   const old = anchor.element;
@@ -124,7 +136,7 @@ export async function stepOptions(mending: Case, asking: Asking, step: Step): Pr
   const wasOpened = !!old?.fresh && asking.plan.taken.findLast(({ covers }) => covers > 0)?.change !== 'dropped';
   const mayBeGuessed = ({ element }: Ranked): boolean =>
     !isSecret && !(wasOpened && element.fingerprint.fresh === false);
-  const ready = [...answering(mending, asking), ...shown]
+  const ready = [...answering(mending, asking), ...confirming(asking, step), ...shown]
     .filter((ranked) => !ranked.element.disabled && (isTrusted(ranked) || mayBeGuessed(ranked)))
     .slice(0, LIMIT.candidates);
   // A step that opened something may be done by whatever opens it now.

@@ -48,6 +48,7 @@ export const COST = {
   /** Less for a date in the format that its field asks for. */
   respelled: -0.2,
   confirm: 0.8,
+  sortAgain: 1,
   pressEnter: 3,
   hover: 4,
   /** An added click costs `most`, less `perPoint` for each point of CLICK_POINTS, and at least `least`. */

@@ -8,6 +8,7 @@ import type { Exchange } from '../browser/report.js';
 import { settle } from '../browser/settle.js';
 import { StepFailure } from '../browser/step-failure.js';
 import { isUnanswered, isWrite } from '../browser/traffic.js';
+import { interrupts } from '../guards/gate.js';
 import type { Anchor } from '../skill/anchors.js';
 import { shows } from '../skill/compare.js';
 import { fillAll } from '../skill/placeholders.js';
@@ -77,7 +78,8 @@ export async function confirmEffect(session: Session, step: Step, marks: Marks, 
     session.traffic.slice(marks.traffic).some(({ type }) => type === 'document')
   )
     await refuseLoginPage(session, anchor);
-  if (writes.length === 0 && anchor?.sends?.length)
+  const isSent = writes.length > 0 || session.traffic.slice(marks.traffic).some(({ url }) => interrupts(url));
+  if (!isSent && anchor?.sends?.length)
     throw new StepFailure('expectation', `The step ran, but did not send ${anchor.sends[0]}.`);
   const target = targetOf(step);
   const said = await complaintsOf(session, true);

@@ -17,6 +17,17 @@ const dialog = (onDelete: string, onYes: string) =>
   `<button onclick="${onDelete}; ask.showModal()">Delete</button><dialog id=ask>Are you sure? <button onclick="${onYes}; ask.close()">Yes</button></dialog><p id=out>Kept</p>`;
 
 describe('an effect', () => {
+  it.each([
+    [link('Halt'), `<a href=/job/stop onclick="event.preventDefault(); fetch(href)">Halt</a>`],
+    [press('Halt'), `<button onclick="fetch('/job/stop')">Halt</button>`],
+  ])('is a GET whose address stops something, by %s', async (line, control) => {
+    site.routes = { '/': `${control}<p id=out>Job 7</p>`, '/job/stop': 'ok' };
+    const stops = () => site.visits.filter(({ path }) => path === '/job/stop').length;
+    const { skill } = await imported([line]);
+    expect([effectsOf(skill), stops()]).toEqual([['click-halt'], 0]);
+    expect([(await run(skill, { effects: asking() })).outcome, stops()]).toEqual(['passed', 1]);
+  });
+
   it('is the click that deletes, and not the one that opens a dialog', async () => {
     site.routes = { '/': dialog('', `${post('/item/7')}.then(() => out.textContent = 'Gone')`), '/item/7': 'ok' };
     const { skill } = await imported([press('Delete'), press('Yes')]);

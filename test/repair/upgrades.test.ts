@@ -62,6 +62,22 @@ describe('a table', () => {
   });
 });
 
+it('clicks a header again when its first click now puts the lowest first', async () => {
+  const page = (
+    way,
+  ) => `<table><thead><tr><th>Path<th onclick="draw(way *= -1)">Time<tbody></table><script>let way = ${way};
+    const draw = (by) => { document.querySelector('tbody').innerHTML = [['/home', 40], ['/pay', 900], ['/cart', 7]]
+      .sort((a, b) => by * (a[1] - b[1])).map((row) => '<tr><td>' + row.join('<td>')).join('') }; draw(0)</script>`;
+  site.routes = { '/': page(1) };
+  const skill = await learn(scene, [
+    { action: 'click', target: { role: 'columnheader', name: 'Time' } },
+    { action: 'extract', fields: { slowest: { target: { column: 'Path', nth: 0 } } } },
+  ]);
+  const call = await healed(skill, { '/': page(-1) });
+  site.routes['/'] = page(-1).replace('7]]', '7000]]');
+  expect(await call()).toEqual({ slowest: '/cart' });
+});
+
 it('keeps the shape of values that the page writes in another way', async () => {
   const account = (render) => (request) => {
     const [name, owed] = { 1041: [['Ann', 'Ng'], 2062], 1042: [['Bo', 'Lund'], 1234567.5] }[queryOf(request).id] ?? [

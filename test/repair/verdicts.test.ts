@@ -69,6 +69,23 @@ describe('a changed effect', () => {
     expect(scene.writes()).toEqual([]);
   });
 
+  it('moves to the answer of a question that its control now asks', async () => {
+    const send = "fetch('/jobs/retry', { method: 'PUT' })";
+    site.routes = { '/': `<button onclick="${send}">Retry all</button>`, '*': 'ok' };
+    const skill = await learn(scene, [click('Retry all', { effect: 'order' })], {}, ordering);
+    site.routes['/'] = `<button onclick="box.showModal()">Retry all jobs</button>
+      <dialog id=box>Are you sure? <button>Cancel</button> <button onclick="${send}">Confirm</button></dialog>`;
+    const { fixed, tried, reason } = await heal(scene, skill);
+    expect(
+      fixed?.playbook.steps.slice(1).map(({ target, effect }) => [target.name, effect]),
+      JSON.stringify([reason, tried]),
+    ).toEqual([
+      ['Retry all jobs', undefined],
+      ['Confirm', 'order'],
+    ]);
+    expect(scene.writes()).toEqual([]);
+  });
+
   it('is refuted when it gives the opposite command to the same address', async () => {
     const page = (value, name) => `<form method=post><button id=go name=status value=${value}>${name}</button></form>`;
     site.routes['/'] = page('close', 'Close ticket');
