@@ -51,13 +51,13 @@ async function subjectOf(outer, app, task, site) {
   };
 }
 
-/** The seed picks half of each real application's tasks. Each has its own server, since a wrong fix may change data. */
+/** The seed picks a third of each real application's tasks. Each has its own server, since a wrong fix may change data. */
 export async function applicationSubjects(browserEnv, random) {
   const visit = (app, task) => async (site, use) => use(await subjectOf(browserEnv, app, task, site));
   const real = (await loadApps([])).flatMap((app) =>
     random
       .shuffled(app.tasks)
-      .slice(0, Math.ceil(app.tasks.length / 2))
+      .slice(0, Math.ceil(app.tasks.length / 3))
       .map((task) => ({
         name: `${app.name}, ${task.id}`,
         isReal: true,

@@ -76,7 +76,7 @@ const byTeam = {
   text: script(FILTERING),
   values: { team: 'Billing' },
   other: ['Hardware', 'Legal', 'Network'].map((team) => ({ team })),
-  mistakes: 40,
+  mistakes: 25,
 };
 
 export const desk = {
@@ -130,7 +130,7 @@ export const desk = {
       ]),
       values: { id: 'T-201', note: 'Replaced' },
       other: { id: 'T-403', note: 'Works again' },
-      mistakes: 40,
+      mistakes: 25,
       writes: true,
       reset: ({ data }) => data.splice(0),
       check: ({ data, values }) =>

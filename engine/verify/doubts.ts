@@ -2,7 +2,7 @@
 // same for a fix by the search, a model or a person.
 
 import { labelsShown } from '../anchors/likeness.js';
-import { parseSignature } from '../anchors/requests.js';
+import { matters, parseSignature } from '../anchors/requests.js';
 import { saysTheSame, trustOf } from '../anchors/trust.js';
 import { sameValue, shows } from '../skill/compare.js';
 import type { Inputs } from '../skill/contract.js';
@@ -69,15 +69,20 @@ export function changesAChoice(old: Skill, candidate: Skill): boolean {
   );
 }
 
+/** Whether a step of the fix sends a field that the old steps did not, or an input to another address. */
+export function asksMore(old: Skill, candidate: Skill, { id }: Step): boolean {
+  const partsOf = (request: string): string[] => {
+    const { path, parameters } = parseSignature(request);
+    return [...[...parameters].map(String), ...(matters(request) ? [path] : [])];
+  };
+  const known = requestsOf(old.anchors).flatMap(partsOf);
+  return (candidate.anchors.steps[id]?.achieved?.requests ?? []).flatMap(partsOf).some((part) => !known.includes(part));
+}
+
 /** Added steps that set a control, or tell the site something new. They could change an answer that no sample has. */
 export function addedChoices(old: Skill, candidate: Skill): Step[] {
-  const fieldsOf = (requests: string[]): string[] =>
-    requests.flatMap((request) => [...parseSignature(request).parameters].map(String));
-  const known = fieldsOf(requestsOf(old.anchors));
-  const tellsMore = ({ id }: Step): boolean =>
-    fieldsOf(candidate.anchors.steps[id]?.achieved?.requests ?? []).some((field) => !known.includes(field));
   return editsOf(old, candidate).flatMap(({ before, after }) =>
-    !before && after && !after.effect && (sets(candidate, after) || tellsMore(after)) ? after : [],
+    !before && after && !after.effect && (sets(candidate, after) || asksMore(old, candidate, after)) ? after : [],
   );
 }
 

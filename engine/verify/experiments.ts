@@ -5,7 +5,8 @@ import type { Output } from '../skill/contract.js';
 import type { Step } from '../skill/playbook.js';
 import type { KnownCase } from './baseline.js';
 import type { Comparison } from './comparison.js';
-import { addedChoices, doubtedFields, editsOf, fixedInputs, guessedSteps, isPlainEdit } from './doubts.js';
+import { addedChoices, asksMore, doubtedFields, editsOf, fixedInputs, guessedSteps, isPlainEdit } from './doubts.js';
+import { compareEffect } from './effect-requests.js';
 import {
   asksElsewhere,
   decidesTheResult,
@@ -84,17 +85,16 @@ const guessesHold: Experiment = async (trial, evidence, guesses) => {
   return undefined;
 };
 
+/** A step that the sample can do without may still choose something, or miss its target, on other inputs. */
 const additionsAreNeeded: Experiment = async (trial, evidence) => {
   const { old, candidate, inputs, inLogin, report } = trial;
   for (const step of inLogin ? [] : addedChoices(old, candidate).filter(({ id }) => !report.untested.includes(id))) {
-    if ((await evidence.effect()).isSame) continue;
-    const { failure, output } = await attempt(
-      trial,
-      candidate.playbook.steps.filter((other) => other !== step),
-      inputs,
-    );
+    const steps = candidate.playbook.steps.filter((other) => other !== step);
+    const { failure, output } = await attempt(trial, steps, inputs);
     if (failure || !sameValue(output, report.output)) continue;
-    const gained = lostField(requestsOf(candidate.anchors), requestsOf(old.anchors));
+    const without = { ...trial, candidate: { ...candidate, playbook: { ...candidate.playbook, steps } } };
+    if ((await evidence.effect()).isSame && !(await compareEffect(without)).isSame) continue;
+    const gained = asksMore(old, candidate, step) || lostField(requestsOf(candidate.anchors), requestsOf(old.anchors));
     if (gained || !(await hasAgreeingCase(trial, evidence)))
       return `The sample passes without the new step "${step.id}", so nothing shows that what it chooses is right.`;
   }

@@ -65,6 +65,13 @@ describe('a fix before an effect', () => {
     expect([verdict, reason]).toEqual(['unverifiable', expect.stringContaining('{{inputs.office}}')]);
   });
 
+  it("is not proved with a step more that changes nothing for the sample's request", async () => {
+    const skill = await order();
+    site.routes['/'] += '<label><input type=checkbox> Invoice 2041</label>';
+    const steps = skill.playbook.steps.toSpliced(2, 0, ...numbered([tick('Invoice 2041')], 'new'));
+    expect((await verdictOn(skill, steps)).reason).toContain('passes without the new step');
+  });
+
   it('is not proved when the input goes into another field that has taken the place of its own', async () => {
     const skill = await order();
     site.routes['/'] = ordering('<label>Gift message <input name=greeting></label>');
