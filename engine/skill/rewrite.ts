@@ -2,7 +2,12 @@
 import { z } from 'zod';
 
 export const Rewrite = z.union([
-  z.strictObject({ text: z.string().describe('A text with $1, $2 and so on for the groups of `pattern`.') }),
+  z.strictObject({
+    text: z
+      .string()
+      .regex(/\$\d/, 'Use a part of what the page shows, such as $1')
+      .describe('A text with $1, $2 and so on for the groups of `pattern`.'),
+  }),
   z.strictObject({
     date: z.string().describe('The format of the output, such as YYYY-MM-DD.'),
     from: z.string().describe('The format on the page, such as D MMMM YYYY.'),
