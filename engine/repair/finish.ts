@@ -58,13 +58,16 @@ async function compareGuesses(trial: Trial, plan: Plan): Promise<Comparison> {
   });
   if (found.refuted || found.lacking) return found;
   const effectId = firstEffect(candidate)?.id;
-  if (
-    plan.taken.some(
-      ({ change, trust, steps }) => change !== 'none' && trust !== 'keyed' && steps.some(({ id }) => id === effectId),
-    )
-  ) {
+  const taken = plan.taken.find(({ steps }) => steps.some(({ id }) => id === effectId));
+  // After an added step, the old target may match something else on another page.
+  const isInDoubt =
+    taken?.change === 'none' ? plan.taken.some(({ change }) => change === 'added') : taken && taken.trust !== 'keyed';
+  if (isInDoubt) {
     const effect = await evidence.effect();
-    return { ...effect, isUnseen: effect.isUnseen && guessed.some(({ id }) => id === effectId) };
+    return {
+      ...effect,
+      isUnseen: effect.isUnseen && (taken?.change === 'none' || guessed.some(({ id }) => id === effectId)),
+    };
   }
   const reread = rereadFields(old, candidate);
   const lists = fieldsReadBy(candidate.playbook.steps).filter(([, { each, table }]) => each || table);

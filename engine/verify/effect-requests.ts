@@ -98,7 +98,7 @@ async function differenceOf(
     // Older anchors have the operation alone. That can refute a fix, and cannot prove one.
     const bare = first.map((request) => ({ ...request, fields: {} }));
     const difference = differenceBetween([{ operation: operation ?? '', fields: {} }], bare);
-    return difference?.kind === 'differs' ? difference : unrecorded;
+    return difference?.kind === 'differs' || difference?.kind === 'silent' ? difference : unrecorded;
   }
   if (!differenceBetween(known.requests, first)) return undefined;
   return differenceBetween(known.requests, steadyIn(first, await rehearseOnce(browserEnv, candidate, signal)));
@@ -138,7 +138,8 @@ export async function compareEffect({
   const { kind, why } = difference;
   if (kind === 'differs') return { refuted: `The effect "${effect}" is another one now: ${why}.` };
   const unshown = `Nothing shows that "${effect}" sends what it did: ${why}.`;
-  if (kind === 'doubtful' || !isSameControl(old, candidate)) return { lacking: unshown, isUnseen: kind === 'unseen' };
+  if (kind === 'doubtful' || kind === 'silent' || !isSameControl(old, candidate))
+    return { lacking: unshown, isUnseen: kind === 'unseen' || kind === 'silent' };
   if (kind === 'unknown' && changesAChoice(old, candidate)) return { lacking: unshown };
   if (checksAt('before-effect', old.contract, firstSample(old)).length > 0)
     return { notCompared: [`${unshown} Its control is the same, and the checks before it hold.`] };

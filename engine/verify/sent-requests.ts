@@ -13,9 +13,10 @@ import { spellsDay } from '../skill/spellings.js';
  * differs: another operation, another input or another command word.
  * doubtful: another figure, which may be another record or a new price.
  * unknown: the site's form has changed, so the two cannot be set side by side.
- * unseen: one of the two was not seen at all.
+ * silent: it was rehearsed, and sent nothing.
+ * unseen: one of the two could not be rehearsed.
  */
-export type Difference = { kind: 'differs' | 'doubtful' | 'unknown' | 'unseen'; why: string };
+export type Difference = { kind: 'differs' | 'doubtful' | 'unknown' | 'silent' | 'unseen'; why: string };
 
 const TOKEN = '*';
 /** Two rehearsals show most tokens by differing. One that lasts as long as the login does shows only by its name. */
@@ -104,17 +105,24 @@ function fieldDifferences({ operation, fields: old }: SentRequest, { fields: now
   ];
 }
 
+/** As /api/v2/orders does from /v1/orders. */
+function differsInPrefix(...operations: [string, string]): boolean {
+  const [[method, a = ''] = [], [other, b = ''] = []] = operations.map((one) =>
+    one.replace(/\/v\d+(?=\/)/, '').split(/ (.*)/),
+  );
+  return method === other && (a.endsWith(b) || b.endsWith(a));
+}
+
 /** The gravest difference, or nothing if they are the same requests. A field may have a new name. */
 export function differenceBetween(old: SentRequest[], now: SentRequest[]): Difference | undefined {
-  if (now.length === 0) return { kind: 'unseen', why: 'it was not seen to send anything' };
+  if (now.length === 0) return { kind: 'silent', why: 'it was not seen to send anything' };
   const unpaired = [...now];
-  const ending = (operation: string): string => operation.replace(/ .*(\/[^/*{]+)/, ' $1');
   const differences = old.flatMap((request): Difference[] => {
     const place = unpaired.findIndex(({ operation }) => operation === request.operation);
     if (place >= 0) return unpaired.splice(place, 1).flatMap((same) => fieldDifferences(request, same));
-    const hasMoved = now.some(({ operation }) => ending(operation) === ending(request.operation));
+    const moved = now.find(({ operation }) => differsInPrefix(operation, request.operation));
     const why = `it sends ${now.map(({ operation }) => operation).join(' and ')}, and not ${request.operation}`;
-    return [{ kind: hasMoved ? 'unknown' : 'differs', why }];
+    return moved ? [{ kind: 'unknown', why }, ...fieldDifferences(request, moved)] : [{ kind: 'differs', why }];
   });
   differences.push(
     ...unpaired.map(({ operation }) => ({ kind: 'unknown', why: `it also sends ${operation}` }) as const),

@@ -22,6 +22,8 @@ describe("an effect's request", () => {
     ['/trips/41/hold', 'from=Bern&to=Graz&mode=final', 'differs'],
     ['/trips/42/book', 'from=Bern&to=Graz&mode=final', 'doubtful'],
     ['/v2/trips/41/book', 'from=Bern&to=Graz&mode=final', 'unknown'],
+    ['/v2/trips/41/book', 'from=Graz&to=Bern&mode=final', 'differs'],
+    ['/trips/41/return/book', 'from=Bern&to=Graz&mode=final', 'differs'],
     ['/trips/41/book', 'from=Bern&to=Graz&mode=final&insure=yes', 'unknown'],
   ])('to %s with %s is %s', (path, body, kind) => expect(differenceBetween(old, sent(path, body))?.kind).toBe(kind));
 

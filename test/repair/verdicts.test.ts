@@ -69,6 +69,18 @@ describe('a changed effect', () => {
     expect(scene.writes()).toEqual([]);
   });
 
+  it('is not proved by a text of the same words that sends nothing, though its check holds', async () => {
+    site.routes = { '/': `<span onclick="fetch('/flag/on', { method: 'POST' })">Disabled</span>`, '*': 'ok' };
+    const checks = [{ check: 'url', contains: site.origin, when: 'before-effect' }];
+    const toggle = { action: 'click', target: { text: 'Disabled' }, effect: 'order' };
+    const skill = await learn(scene, [toggle], {}, { ...ordering, checks });
+    site.routes['/'] = '<details><summary>Settings</summary>Impression data: <span>Disabled</span></details>';
+    const opening = { id: 'open', intent: 'Open', action: 'click', target: { text: 'Settings' } };
+    const written = { ...skill, playbook: { ...skill.playbook, steps: skill.playbook.steps.toSpliced(1, 0, opening) } };
+    const { verdict, reason } = await proveWritten(browserEnv, skill, written, { baseline: skill.baseline });
+    expect([verdict, reason]).toEqual(['unverifiable', expect.stringContaining('not seen to send anything')]);
+  });
+
   it('moves to the answer of a question that its control now asks', async () => {
     const send = "fetch('/jobs/retry', { method: 'PUT' })";
     site.routes = { '/': `<button onclick="${send}">Retry all</button>`, '*': 'ok' };
