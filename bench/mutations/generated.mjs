@@ -27,7 +27,7 @@ function rowIn(site, written) {
   const listOf = ({ screens }) => screens.find(({ list }) => list).list;
   const [list, [sample]] = [listOf(site), site.samples];
   const rows = list.rows(sample);
-  if (rows.some(({ name }) => name === sample[list.carries])) return written;
+  if (rows.some(({ name }) => name === sample[list.carries])) return { ...written, has: { text: written.hasText } };
   const known = listOf(originalSite(site.name)).rows(sample);
   const twin = rows.find(({ name }) => !known.some((row) => row.name === name));
   return { css: ROW, nth: rows.filter(({ tab }) => tab === twin.tab).indexOf(twin) };

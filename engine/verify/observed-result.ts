@@ -1,6 +1,13 @@
 // Judges whether a step has done on the new page what it did on the old one.
 
-import { compareRequests, inputsCarried, isWrite, matters, parseSignature } from '../anchors/requests.js';
+import {
+  compareRequests,
+  inputsCarried,
+  isWrite,
+  matters,
+  parseSignature,
+  type Signature,
+} from '../anchors/requests.js';
 import { isTelemetry } from '../anchors/telemetry.js';
 import type { PageSnapshot } from '../anchors/witness.js';
 import type { Anchors, ObservedResult } from '../skill/anchors.js';
@@ -104,16 +111,21 @@ export function isSettled(
  */
 export function lostField(old: string[], made: string[]): string | undefined {
   const [before, after] = [old.map(parseSignature), made.map(parseSignature)];
-  const oldNames = new Set(before.flatMap(({ parameters }) => [...parameters.keys()]));
-  const isSent = (name: string, value: string): boolean =>
-    after.some(({ parameters }) =>
-      [...parameters].some(([key, is]) => is === value && (key === name || !oldNames.has(key))),
-    );
-  return before
-    .filter(({ method, path }) => !isTelemetry(path) && after.some((now) => now.method === method && now.path === path))
-    .flatMap(({ parameters }) => [...parameters])
-    .find(([name, value]) => !isSent(name, value))
-    ?.join('=');
+  const fieldsOf = (requests: Signature[]): [string, string][] => [
+    ...new Map(requests.flatMap(({ parameters }) => [...parameters]).map((field) => [String(field), field])).values(),
+  ];
+  const [oldNames, sent] = [new Set(fieldsOf(before).map(([name]) => name)), fieldsOf(after)];
+  const renamed = sent.filter(([name]) => !oldNames.has(name));
+  const repeated = before.filter(
+    ({ method, path }) => !isTelemetry(path) && after.some((now) => now.method === method && now.path === path),
+  );
+  for (const field of fieldsOf(repeated).filter((one) => !sent.some((now) => String(now) === String(one)))) {
+    const heir = renamed.findIndex(([, value]) => value === field[1]);
+    if (heir < 0) return field.join('=');
+    // One new field stands for one old field.
+    renamed.splice(heir, 1);
+  }
+  return undefined;
 }
 
 /** Whether an input still reaches the site under the name that it had, which shows that its field is the right one. */

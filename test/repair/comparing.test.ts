@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { judgeCases, mostTelling } from '../../engine/verify/known-cases.js';
+import { lostField } from '../../engine/verify/observed-result.js';
 import { proofOf } from '../../engine/verify/proof.js';
 import { differenceBetween, sentRequestOf, steadyIn } from '../../engine/verify/sent-requests.js';
 
@@ -91,6 +92,15 @@ describe('another answer on a known case', () => {
     expect(lengths).toEqual([9, 0, 6, 5, 4, 3]);
   });
 });
+
+it.each([
+  ['from=A&to=B', 'to=B&origin=A', undefined],
+  ['from=A&to=B', 'from=B&to=A', 'from=A'],
+  ['from=A&state=open', 'from=A', 'state=open'],
+  ['period=A&since=A', 'quarter=A', 'since=A'],
+])('finds that of the fields %s, the request %s has lost %s', (old, now, lost) =>
+  expect(lostField([`GET /list?${old}`], [`GET /list?${now}`])).toBe(lost),
+);
 
 it('gives one of three verdicts, and a refutation outweighs lacking evidence', () => {
   const [pass, fail] = [undefined, 'It fails.'].map((fault) => ({ sample: 'a', fault, untested: [] }));
