@@ -8,7 +8,7 @@ import { exercise, importSite, skillAt } from '../redesigns/trial.mjs';
 import { markupOf } from '../redesigns/web/markup.mjs';
 import { serveSite } from '../redesigns/web/server.mjs';
 
-const MISTAKES = { original: 20, redesigned: 16 };
+const MISTAKES = { original: 22, redesigned: 17 };
 const REDESIGNS = 2;
 const REMOVED = 9;
 const ROW = 'tbody tr, article';

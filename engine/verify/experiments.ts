@@ -2,7 +2,7 @@
 
 import { sameValue } from '../skill/compare.js';
 import type { Output } from '../skill/contract.js';
-import type { Step } from '../skill/playbook.js';
+import { hasTrait, type Step } from '../skill/playbook.js';
 import type { KnownCase } from './baseline.js';
 import type { Comparison } from './comparison.js';
 import { addedChoices, asksMore, doubtedFields, editsOf, fixedInputs, guessedSteps, isPlainEdit } from './doubts.js';
@@ -93,9 +93,13 @@ const additionsAreNeeded: Experiment = async (trial, evidence) => {
     const { failure, output } = await attempt(trial, steps, inputs);
     if (failure || !sameValue(output, report.output)) continue;
     const without = { ...trial, candidate: { ...candidate, playbook: { ...candidate.playbook, steps } } };
-    if ((await evidence.effect()).isSame && !(await compareEffect(without)).isSame) continue;
+    const { isSame } = await evidence.effect();
+    if (isSame && !(await compareEffect(without)).isSame) continue;
     const gained = asksMore(old, candidate, step) || lostField(requestsOf(candidate.anchors), requestsOf(old.anchors));
-    if (gained || !(await hasAgreeingCase(trial, evidence)))
+    // A field outside any list is there for all inputs, and its text is seen to go nowhere.
+    const goesNowhere =
+      isSame && hasTrait(step, 'typesText') && candidate.anchors.steps[step.id]?.element?.ordinal === -1;
+    if (gained || !(goesNowhere || (await hasAgreeingCase(trial, evidence))))
       return `The sample passes without the new step "${step.id}", so nothing shows that what it chooses is right.`;
   }
   return undefined;
