@@ -60,8 +60,7 @@ async function compareGuesses(trial: Trial, plan: Plan): Promise<Comparison> {
   const effectId = firstEffect(candidate)?.id;
   const taken = plan.taken.find(({ steps }) => steps.some(({ id }) => id === effectId));
   // After an added step, the old target may match something else on another page.
-  const isInDoubt =
-    taken?.change === 'none' ? plan.taken.some(({ change }) => change === 'added') : taken && taken.trust !== 'keyed';
+  const isInDoubt = taken && (taken.change !== 'none' || plan.taken.some(({ change }) => change === 'added'));
   if (isInDoubt) {
     const effect = await evidence.effect();
     return {

@@ -4,7 +4,9 @@ import { splitExpectation, withExpectation } from '../anchors/expecting.js';
 import { isWrite, matters } from '../anchors/requests.js';
 import { markSeen } from '../anchors/survey.js';
 import { type PageSnapshot, takeSnapshot } from '../anchors/witness.js';
+import { coverage } from '../anchors/words.js';
 import type { BrowserEnvironment } from '../browser/environment.js';
+import { wordsOf } from '../browser/page/text.js';
 import type { StepOutcome } from '../browser/report.js';
 import { unmet } from '../replay/expectation.js';
 import { runStep, runSteps } from '../replay/interpreter.js';
@@ -13,7 +15,7 @@ import type { Session } from '../replay/session.js';
 import type { Anchor } from '../skill/anchors.js';
 import { sameValue } from '../skill/compare.js';
 import { fillAll } from '../skill/placeholders.js';
-import { type Expectation, hasTrait, type Step, type StepWith } from '../skill/playbook.js';
+import { type Expectation, hasTrait, type Step, type StepWith, targetOf } from '../skill/playbook.js';
 import {
   filtersOtherwise,
   isSettled,
@@ -201,8 +203,15 @@ export class Walker {
     const isRenamed = isCommand && !!trust && trust !== 'named';
     const asksElsewhere = requests === 'moved' ? isRenamed : requests === 'missing' && isCommand && isWeak;
     const wrote = !!achieved?.requests.some(isWrite);
+    // "Search freight" where "Search" was is how a page names another service.
+    const { name = '', text = '' } = (option.steps[0] && targetOf(option.steps[0])) || {};
+    const addsWords = coverage(wordsOf(anchor.element?.name ?? ''), wordsOf(name || text)) === 1;
     const needsACase =
-      asksElsewhere && !wrote && !!achieved && judge({ ...achieved, requests: [] }, since, after) === 'confirmed';
+      !addsWords &&
+      asksElsewhere &&
+      !wrote &&
+      !!achieved &&
+      judge({ ...achieved, requests: [] }, since, after) === 'confirmed';
     if (!needsACase && (asksElsewhere || (isCommand && change === 'dropped' && requests === 'moved'))) {
       if (requests === 'missing') return 'it does not make the request that the old step made';
       if (wrote) return 'it calls another address than the old step did';

@@ -110,9 +110,10 @@ class Capture {
       ...(repairing?.steps ?? []),
       ...session.skill.playbook.steps,
     ]);
+    await markSeen(session.page);
+    // Nothing may be awaited between this and the step, or a poll that came meanwhile would pass for its result.
     const before = await takeSnapshot(session);
     const since = session.traffic.length;
-    await markSeen(session.page);
     this.noteSecrets(session, taken);
 
     const run = (): Promise<StepOutcome> => {

@@ -40,7 +40,7 @@ describe('importing with a replay', () => {
     expect((await verify(browserEnv, skill)).passed).toBe(true);
     expect((await run(skill, { inputs: { city: 'Rome' } })).output).toEqual({
       city: 'Hotels in Rome',
-      count: 'Visitor 5',
+      count: 'Visitor 6',
     });
   });
 
