@@ -15,9 +15,9 @@ import { type Step, targetOf } from '../skill/playbook.js';
 import type { Skill } from '../skill/skill.js';
 import type { Comparison } from './comparison.js';
 import { changesAChoice } from './doubts.js';
+import type { InTurn } from './overlapping.js';
 import { rehearse } from './rehearsal.js';
 import { type Difference, differenceBetween, sentRequestOf, steadyIn } from './sent-requests.js';
-import type { Trial } from './trial.js';
 import { sampleInputs, samplesOf } from './verify.js';
 
 /** In a sandbox an effect really runs, and its requests are in its anchor like any other step's. */
@@ -113,6 +113,16 @@ function isSameControl(old: Skill, candidate: Skill): boolean {
   return !!before && !!after && !!is && !!targetOf(is) && likeness(before, after).meaning === 1;
 }
 
+/** A rehearsal needs no run of the fix, so it can begin before the first has ended. */
+interface EffectTrial {
+  browserEnv: BrowserEnvironment;
+  old: Skill;
+  candidate: Skill;
+  baseline: { effect?: EffectRequests };
+  inTurn: InTurn;
+  signal?: AbortSignal;
+}
+
 /** Where the requests cannot be compared, a `before-effect` check is all that there is. */
 export async function compareEffect({
   browserEnv,
@@ -121,7 +131,7 @@ export async function compareEffect({
   baseline,
   inTurn,
   signal,
-}: Omit<Trial, 'report'>): Promise<Comparison & { isSame?: boolean }> {
+}: EffectTrial): Promise<Comparison & { isSame?: boolean }> {
   const effect = firstEffect(candidate)?.effect;
   if (!effect) return {};
   const known = knownEffectRequests(old, baseline.effect);

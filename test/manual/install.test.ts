@@ -32,11 +32,14 @@ async function pack(): Promise<string> {
 describe.concurrent('in an empty folder, the first-skill page imports, runs and heals a skill', {
   timeout: INSTALL_LIMIT_MS,
 }, () => {
-  it('with the packed package, whose library loads too', async () => {
-    const page = (await firstSkillPage()).replace(FROM_GIT, await pack());
+  // The other test takes the same files through the heal.
+  it('up to its first run with the packed package, whose library loads too', async () => {
+    const page = (await firstSkillPage())
+      .replace(FROM_GIT, await pack())
+      .replace(/(^belay run .*)[\s\S]*/m, '$1\nkill $SITE');
     const library = `node --input-type=module -e "console.log('connect is a', typeof (await import('belay-skills')).connect)"`;
     const printed = await runShell(`${page}\n${library}`, emptyFolder());
-    expect(printed).toMatch(STORY);
+    expect(printed).toMatch(/Imported skills\/quote.*passed quote/s);
     expect(printed).toContain('connect is a function');
   });
 
